@@ -1,0 +1,87 @@
+"""Fetch the large data sets once, and check them at every use."""
+
+import hashlib
+import os
+import tarfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+TIMEOUT_SECONDS = 30
+
+
+class DownloadError(ValueError):
+    """A data file is neither on disk nor to be had from its mirrors."""
+
+
+def data_folder() -> Path:
+    """The folder of downloaded data: `EVOBOOK_DATA`, or else one in the user's cache folder."""
+    chosen = os.environ.get("EVOBOOK_DATA")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("evobook") / "data"
+
+
+def is_intact(path: Path, sha256: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+
+
+def fetch(path: Path, sha256: str, mirrors: Sequence[str]) -> Path:
+    """Return `path`, after downloading it from the first mirror that works unless it is intact.
+
+    Each mirror is the address of a folder that holds a file of the same name. A download replaces
+    what is on disk only once its checksum is right.
+    """
+    if is_intact(path, sha256):
+        return path
+
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+    failures = []
+    for url in (mirror + path.name for mirror in mirrors):
+        try:
+            pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
+            return path
+        except requests.HTTPError as error:
+            failures.append(f"{url} (status {error.response.status_code})")
+        except requests.exceptions.ChunkedEncodingError:
+            failures.append(f"{url} (the download was cut short)")
+        except requests.RequestException:
+            failures.append(f"{url} (no connection)")
+        except ValueError:
+            failures.append(f"{url} (wrong checksum)")
+        except OSError as error:
+            raise DownloadError(
+                f"Cannot save {path}: {error.strerror}. "
+                "Set EVOBOOK_DATA to a writable folder with room for it."
+            ) from error
+    raise DownloadError(
+        f"{path.name} is {'damaged' if path.exists() else 'missing'} and could not be downloaded "
+        f"from {' or '.join(failures)}. Get the file another way and save it as {path}, or set "
+        f"EVOBOOK_DATA to a folder that holds {path.parent.name}/{path.name}. "
+        f"Its SHA-256 is {sha256}."
+    )
+
+
+def fetch_members(
+    archive: Path, sha256: str, mirrors: Sequence[str], members: Mapping[str, str]
+) -> list[Path]:
+    """Return the paths of a tar archive's `members` (name to SHA-256), unpacked beside it.
+
+    The archive is needed only while a member is missing or damaged.
+    """
+    paths = {name: archive.parent / name for name in members}
+    if not all(is_intact(paths[name], members[name]) for name in members):
+        fetch(archive, sha256, mirrors)
+        with FileLock(f"{archive}.lock"), tarfile.open(archive) as tar:
+            for member in tar:
+                path = paths.get(member.name)
+                if path and not is_intact(path, members[member.name]):
+                    tar.extract(member, archive.parent, set_attrs=False, filter="data")
+    return list(paths.values())
