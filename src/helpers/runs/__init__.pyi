@@ -1,0 +1,11 @@
+from .cache import Cache as Cache
+from .cache import cache_folder as cache_folder
+from .digests import code_digest as code_digest
+from .digests import file_digest as file_digest
+from .folder import RunFolder as RunFolder
+from .parameters import Parameters as Parameters
+from .progress import progress_bar as progress_bar
+from .project import Project as Project
+from .run import Run as Run
+from .run import start_run as start_run
+from .workers import Workers as Workers

@@ -1,0 +1,36 @@
+"""Reading parameters from YAML and JSON files."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves `no`, `007` and `1.10` as text, for the parameter's own type to interpret."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        first: [(tag, form) for tag, form in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        names = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in names[:index]:
+                raise ValueError(
+                    f"{key.value!r} is set twice, again on line {key.start_mark.line + 1}"
+                )
+        return node
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Read a file of `name: value` lines, with its scalars as text."""
+    try:
+        values = yaml.load(path.read_bytes(), _TextLoader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise ValueError(f"Cannot read {path} as YAML: {error}") from error
+    if not isinstance(values, dict | None):
+        raise ValueError(f"{path} must hold lines of the form 'name: value'.")
+    return values or {}

@@ -1,0 +1,62 @@
+"""Lines and progress bars that reach the user's terminal from inside a notebook."""
+
+import functools
+import os
+import sys
+import threading
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+# `evobook run` hands the kernel its own terminal under this variable, as a file descriptor.
+TERMINAL_VARIABLE = "EVOBOOK_TERMINAL"
+_LAYOUT = (
+    "  {desc}: {percentage:3.0f}%{bar} {n_fmt}/{total_fmt}, {elapsed} so far, {remaining} left"
+)
+_LOG_INTERVAL_SECONDS = 15
+
+
+@functools.cache
+def _terminal() -> TextIO | None:
+    # Removed, because child processes inherit the variable but not the descriptor.
+    descriptor = os.environ.pop(TERMINAL_VARIABLE, None)
+    return os.fdopen(int(descriptor), "w", buffering=1) if descriptor else None
+
+
+def say(line: str) -> None:
+    """Print `line` in the notebook and, under `evobook run`, in the terminal at once."""
+    print(line, flush=True)
+    if terminal := _terminal():
+        _Bar.write(f"  {line}", file=terminal)
+
+
+class _Bar(tqdm):
+    """A bar that redraws itself on a screen, and writes whole lines to a log."""
+
+    monitor_interval = 0
+    _lock = threading.RLock()  # the default is a semaphore, which a killed process leaks
+
+    def status_printer(self, file: TextIO) -> Any:
+        if file is _terminal() and not file.isatty():
+            return lambda line: print(line, file=file, flush=True) if line else None
+        return super().status_printer(file)
+
+
+def progress_bar(description: str | None, total: float, done: float = 0) -> tqdm:
+    """Return a bar with an estimate of the time left; without a description it stays hidden."""
+    terminal = _terminal()
+    logged = terminal is not None and not terminal.isatty()
+    return _Bar(
+        desc=description,
+        total=total,
+        initial=done,
+        disable=description is None,
+        file=terminal or sys.stderr,
+        bar_format=_LAYOUT.replace("{bar}", "" if logged else " {bar}"),
+        mininterval=_LOG_INTERVAL_SECONDS if logged else 0.2,
+        miniters=0,
+        delay=1,
+        smoothing=0.05,
+        position=0 if logged else None,
+        dynamic_ncols=not logged,
+    )

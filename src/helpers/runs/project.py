@@ -1,0 +1,133 @@
+"""A working copy of the book: its experiments, and where their runs lie."""
+
+import functools
+import importlib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .folder import RunFolder
+from .names import unknown_name
+from .parameter_files import read_yaml
+
+PROFILES = ("smoke", "quick", "published", "paper")
+DEFAULT_PROFILE = "quick"
+CATALOGUE = Path("notebooks/experiments.yml")
+_NAMED_RUNS = Path("results/runs")
+
+
+def template_folder() -> Path:
+    """Return the folder with the book, notebooks, docs and data that this installation ships."""
+    package = Path(__file__).parents[1]
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
+def _enclosing_root() -> Path | None:
+    start = Path(os.environ.get("EVOBOOK_PROJECT", ".")).resolve()
+    return next((f for f in (start, *start.parents) if (f / CATALOGUE).is_file()), None)
+
+
+def named_runs_folder() -> Path:
+    """Return the folder of the reader's own runs, here or in the enclosing working copy."""
+    return (_enclosing_root() or Path.cwd()) / _NAMED_RUNS
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A notebook's entry in `experiments.yml`."""
+
+    name: str
+    model: str
+    code: list[str]
+    verify: str | None = None
+
+    def load(self, entry: str) -> Any:
+        """Import the `model` or the `verify` function."""
+        module, _, name = getattr(self, entry).partition(":")
+        return getattr(importlib.import_module(module), name)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A notebook with its parameters at each profile."""
+
+    name: str
+    notebook: str
+    title: str
+    download: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def values(self, profile: str) -> dict[str, Any]:
+        """Return the parameters that differ from the notebook's defaults at `profile`."""
+        if profile not in self.profiles:
+            raise unknown_name(f"profile of {self.name}", profile, self.profiles)
+        return {**(self.parameters or {}), **(self.profiles[profile] or {})}
+
+
+@dataclass(frozen=True)
+class Project:
+    """The book, notebooks and data in `source`, with `results/` in `root`.
+
+    The two are one folder in a checkout and after `evobook init`. Anywhere else the installed
+    notebooks run, and their results go to the current folder.
+    """
+
+    root: Path
+    source: Path
+
+    @classmethod
+    def find(cls) -> "Project":
+        """Return the working copy that `EVOBOOK_PROJECT` or the current folder lies in."""
+        root = _enclosing_root()
+        return cls(root or Path.cwd(), root or template_folder())
+
+    @functools.cached_property
+    def notebooks(self) -> dict[str, Notebook]:
+        return self._entries("notebooks", Notebook)
+
+    @functools.cached_property
+    def experiments(self) -> dict[str, Experiment]:
+        experiments = self._entries("experiments", Experiment)
+        for experiment in experiments.values():
+            if experiment.notebook not in self.notebooks:
+                raise unknown_name("notebook", experiment.notebook, self.notebooks)
+        return experiments
+
+    @functools.cached_property
+    def _catalogue(self) -> dict[str, Any]:
+        return read_yaml(self.source / CATALOGUE)
+
+    def _entries(self, section: str, kind: type) -> dict[str, Any]:
+        try:
+            return {name: kind(name, **entry) for name, entry in self._catalogue[section].items()}
+        except (TypeError, KeyError, AttributeError) as error:
+            raise ValueError(f"{CATALOGUE} has a bad entry under '{section}': {error}") from error
+
+    def experiment(self, name: str) -> Experiment:
+        if name not in self.experiments:
+            raise unknown_name("experiment", name, self.experiments)
+        return self.experiments[name]
+
+    def notebook_file(self, notebook: str) -> Path:
+        return self.source / "notebooks" / f"{notebook}.ipynb"
+
+    def default_folder(self, experiment: str, profile: str) -> Path:
+        return self.root / "results" / profile / experiment
+
+    def published_folder(self, experiment: str) -> Path:
+        return self.source / "data" / "published" / experiment
+
+    def named_folder(self, name: str) -> Path:
+        return self.root / _NAMED_RUNS / name
+
+    def named_runs(self) -> list[RunFolder]:
+        """Return the reader's own runs, by name."""
+        runs = map(RunFolder.if_present, sorted((self.root / _NAMED_RUNS).glob("[!.]*")))
+        return [run for run in runs if run]
+
+    def shown_run(self, experiment: str, profile: str | None) -> RunFolder | None:
+        """Return the run that the book shows: the local one at `profile`, else the published."""
+        local = RunFolder.if_present(self.default_folder(experiment, profile)) if profile else None
+        return local or RunFolder.if_present(self.published_folder(experiment))

@@ -1,0 +1,96 @@
+"""Writing a run folder: whole or not at all, and never over what evobook did not make."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from .folder import FORMAT_VERSION, INFO, RunFolder
+
+
+def beside(destination: Path, purpose: str) -> Path:
+    """Return a hidden path next to `destination`, from which a rename to it is atomic."""
+    return destination.with_name(f".{destination.name}.evobook-{purpose}")
+
+
+@contextmanager
+def reserved(destination: Path) -> Iterator[None]:
+    """Keep other runs away from `destination`, and undo what a killed one left half done."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(beside(destination, "lock"))
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        print(f"Waiting for another run that is writing {destination.name}.", flush=True)
+        lock.acquire()
+    try:
+        _tidy(destination)
+        yield
+    finally:
+        _tidy(destination)
+        Path(lock.lock_file).unlink(missing_ok=True)
+        lock.release()
+
+
+def _tidy(destination: Path) -> None:
+    if beside(destination, "old").exists() and not destination.exists():
+        beside(destination, "old").rename(destination)
+    for purpose in ("new", "old", "work"):
+        shutil.rmtree(beside(destination, purpose), ignore_errors=True)
+
+
+def occupant(destination: Path) -> RunFolder | None:
+    """Return the run at `destination`, or None if the place is free; refuse anything else."""
+    if not destination.exists() or (destination.is_dir() and not any(destination.iterdir())):
+        return None
+    try:
+        return RunFolder(destination)
+    except ValueError:
+        raise ValueError(
+            f"{destination} exists and is not a run folder, so evobook leaves it alone. "
+            "Choose another place, or move it."
+        ) from None
+
+
+def check_replaceable(destination: Path, identity: str) -> None:
+    """Refuse `destination` unless it is free or holds a run of the same parameters and inputs."""
+    if Path.cwd().is_relative_to(destination):
+        raise ValueError(f"A run cannot replace the current folder; name one inside {destination}.")
+    earlier = occupant(destination)
+    if earlier and earlier.info["identity"] != identity:
+        raise ValueError(
+            f"{destination} holds a run with other parameters or input files. Choose another "
+            "name or folder, or replace it with `evobook run --force`."
+        )
+
+
+def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]) -> RunFolder:
+    """Write a run at a `reserved` destination, keeping any files that a user added there."""
+    info = {"evobook_format": FORMAT_VERSION, **info, "files": sorted(files)}
+    contents = {**files, INFO: (json.dumps(info, indent=2, ensure_ascii=False) + "\n").encode()}
+    new, old = beside(destination, "new"), beside(destination, "old")
+    if earlier := occupant(destination):
+        ours = {INFO, *earlier.info["files"]}
+        if clashes := [n for n in contents if n not in ours and (destination / n).exists()]:
+            raise ValueError(f"{destination / clashes[0]} is not evobook's to replace; move it.")
+        shutil.copytree(
+            destination,
+            new,
+            symlinks=True,
+            ignore=lambda folder, _: ours if Path(folder) == destination else (),
+        )
+    new.mkdir(exist_ok=True)
+    for name, content in contents.items():
+        with (new / name).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    if earlier:
+        destination.rename(old)
+    new.replace(destination)
+    return RunFolder(destination)
