@@ -1,0 +1,5 @@
+"""Statistics, figures, tables and claims, computed from run folders for the book's pages."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,201 @@
+"""The Sphinx extension through which a page computes its text, figures and tables from runs.
+
+A page's code runs inside the build, in a namespace of its own: a kernel would take longer to start
+than the page takes to render.
+
+| In a page | Does |
+|---|---|
+| `{compute}` | runs its body, and shows nothing |
+| ``{eval}`expression` `` | writes a value into a sentence |
+| `{when} condition` | keeps its body if the condition is true, and else its `:otherwise:` text |
+| `{show} expression` | inserts computed paragraphs |
+| `{show-figure} expression` | draws a panel or a list of them, with `:alt:` and a caption as its body |
+| `{show-table} expression` | shows a DataFrame with a CSV download and a caption as its body |
+| `{show-claims} expression` | shows a box for each claim in a list |
+"""
+
+import hashlib
+import itertools
+import os
+import re
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+from sphinx.util.docutils import SphinxDirective, SphinxRole
+
+from .claims import claim_box
+from .tables import as_csv, cell_text, flatten, is_numeric
+from .text import Myst
+from .theme import as_svg
+
+
+class PageError(SphinxError):
+    category = "A page's code failed"
+
+
+def _run(markup: SphinxDirective | SphinxRole, code: str, mode: str = "eval") -> Any:
+    """Run a page's own code. Nothing from a run folder is ever passed as `code`."""
+    namespace = markup.env.temp_data.setdefault("evobook", {})
+    try:
+        return eval(compile(code, "<page>", mode), namespace)
+    except Exception as error:
+        raise PageError(f"{markup.get_location()}: {code}\n{error!r}") from error
+
+
+def _store(env: BuildEnvironment, name: str, content: bytes) -> str:
+    """Keep a computed file with the build, and return the path by which a page refers to it."""
+    path = Path(env.doctreedir, "computed", name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return "/" + Path(os.path.relpath(path, env.srcdir)).as_posix()
+
+
+class Eval(SphinxRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        value = _run(self, self.text)
+        if isinstance(value, Myst):
+            return self.inliner.parse(value, self.lineno, None, self.inliner.parent)
+        return [nodes.Text(cell_text(value))], []
+
+
+class Compute(SphinxDirective):
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        _run(self, "\n".join(self.content), "exec")
+        return []
+
+
+class _OfExpression(SphinxDirective):
+    """A directive whose argument is a Python expression."""
+
+    required_arguments = 1
+    final_argument_whitespace = True
+
+    def evaluate(self) -> Any:
+        return _run(self, self.arguments[0])
+
+    def inline(self, text: str) -> list[nodes.Node]:
+        return self.parse_inline(text)[0] if isinstance(text, Myst) else [nodes.Text(text)]
+
+    def caption(self) -> list[nodes.Node]:
+        self.assert_has_content()
+        return self.inline(Myst("\n".join(self.content)))
+
+    def file_stem(self) -> str:
+        page = self.env.docname.rpartition("/")[2]
+        name = self.options.get("name") or f"{page}-{self.env.new_serialno(self.name) + 1}"
+        return re.sub(r"[^\w-]+", "-", name)
+
+
+class When(_OfExpression):
+    has_content = True
+    option_spec: ClassVar = {"otherwise": directives.unchanged_required}
+
+    def run(self) -> list[nodes.Node]:
+        if self.evaluate():
+            return self.parse_content_to_nodes()
+        return self.parse_text_to_nodes(self.options.get("otherwise", ""))
+
+
+class Show(_OfExpression):
+    def run(self) -> list[nodes.Node]:
+        text = self.evaluate()
+        if isinstance(text, Myst):
+            return self.parse_text_to_nodes(text)
+        return [nodes.paragraph(text=str(text))]
+
+
+class ShowClaims(_OfExpression):
+    def run(self) -> list[nodes.Node]:
+        claims = sorted(self.evaluate(), key=lambda claim: claim.id)
+        groups = itertools.groupby(claims, lambda claim: claim.id)
+        return self.parse_text_to_nodes("\n\n".join(claim_box([*group]) for _, group in groups))
+
+
+class ShowFigure(_OfExpression):
+    has_content = True
+    option_spec: ClassVar = {"alt": directives.unchanged_required, "name": directives.unchanged}
+
+    def run(self) -> list[nodes.Node]:
+        if "alt" not in self.options:
+            raise self.error("A figure needs :alt: text.")
+        drawn = self.evaluate()
+        panels = drawn if isinstance(drawn, list) else [drawn]
+        row, stem = nodes.container(classes=["panels"]), self.file_stem()
+        for position, panel in enumerate(panels, 1):
+            svg = as_svg(panel)
+            uri = _store(self.env, f"{stem}-{hashlib.sha256(svg).hexdigest()[:8]}.svg", svg)
+            place = f"Panel {position} of {len(panels)}. " if len(panels) > 1 else ""
+            row += nodes.image(uri=uri, alt=place + self.options["alt"])
+        figure = nodes.figure("", row, nodes.caption("", "", *self.caption()))
+        self.set_source_info(figure)
+        self.add_name(figure)
+        return [figure]
+
+
+class ShowTable(_OfExpression):
+    """`:format:` gives the numbers' format. `frame.attrs["formats"]` gives one for each column."""
+
+    has_content = True
+    option_spec: ClassVar = {
+        "name": directives.unchanged,
+        "format": directives.unchanged_required,
+        "class": directives.class_option,
+    }
+
+    def run(self) -> list[nodes.Node]:
+        frame = flatten(self.evaluate())
+        table = nodes.table(classes=["computed", *self.options.get("class", [])])
+        table += [nodes.title("", "", *self.caption()), self._cells(frame)]
+        csv = as_csv(frame, lambda text: "".join(node.astext() for node in self.inline(text)))
+        target = _store(self.env, f"{self.env.docname}/{self.file_stem()}.csv", csv)
+        link = addnodes.download_reference("", "Download as CSV", reftarget=target)
+        self.set_source_info(table)
+        self.add_name(table)
+        return [table, nodes.paragraph("", "", link, classes=["table-download"])]
+
+    def _cells(self, frame: pd.DataFrame) -> nodes.tgroup:
+        formats = frame.attrs.get("formats", {})
+        specs = [formats.get(name, self.options.get("format", "")) for name in frame.columns]
+        kinds = ["number" if is_numeric(column) else "words" for _, column in frame.items()]
+
+        def row(values: Any, specs: list[str]) -> nodes.row:
+            texts = [cell_text(value, spec) for value, spec in zip(values, specs, strict=True)]
+            entries = [
+                nodes.entry("", nodes.paragraph("", "", *self.inline(text)), classes=[kind])
+                for text, kind in zip(texts, kinds, strict=True)
+            ]
+            return nodes.row("", *entries)
+
+        group = nodes.tgroup("", *(nodes.colspec(colwidth=1) for _ in kinds), cols=len(kinds))
+        group += nodes.thead("", row(frame.columns, [""] * len(kinds)))
+        group += nodes.tbody("", *(row(values, specs) for values in frame.itertuples(index=False)))
+        return group
+
+
+def _drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+    """Remove the theme's scripts for live code, which raise an error on every page."""
+    for files in ("script_files", "css_files"):
+        kept = [f for f in context.get(files, []) if "thebe" not in f"{f.filename}{f.attributes}"]
+        context[files] = kept
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("myst_nb")
+    app.add_role("eval", Eval(), override=True)
+    app.add_directive("compute", Compute)
+    app.add_directive("when", When)
+    app.add_directive("show", Show)
+    app.add_directive("show-claims", ShowClaims)
+    app.add_directive("show-figure", ShowFigure)
+    app.add_directive("show-table", ShowTable)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
