@@ -18,6 +18,8 @@ ONE_CORE = dict.fromkeys(
     ),
     "1",
 )
+# `evobook run` gives the kernel its own process id under this variable.
+PARENT_VARIABLE = "EVOBOOK_PARENT"
 _PR_SET_PDEATHSIG = 1
 
 

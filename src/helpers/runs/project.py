@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,11 +60,15 @@ class Experiment:
     parameters: dict[str, Any] = field(default_factory=dict)
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    def values(self, profile: str) -> dict[str, Any]:
-        """Return the parameters that differ from the notebook's defaults at `profile`."""
+    def sizes(self, profile: str) -> dict[str, Any]:
+        """Return the parameters that `profile` sets."""
         if profile not in self.profiles:
             raise unknown_name(f"profile of {self.name}", profile, self.profiles)
-        return {**(self.parameters or {}), **(self.profiles[profile] or {})}
+        return self.profiles[profile] or {}
+
+    def values(self, profile: str) -> dict[str, Any]:
+        """Return the parameters that differ from the notebook's defaults at `profile`."""
+        return {**self.parameters, **self.sizes(profile)}
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,10 @@ class Project:
         """Return the working copy that `EVOBOOK_PROJECT` or the current folder lies in."""
         root = _enclosing_root()
         return cls(root or Path.cwd(), root or template_folder())
+
+    @property
+    def is_working_copy(self) -> bool:
+        return self.root == self.source
 
     @functools.cached_property
     def notebooks(self) -> dict[str, Notebook]:
@@ -110,6 +119,15 @@ class Project:
             raise unknown_name("experiment", name, self.experiments)
         return self.experiments[name]
 
+    def nearest_experiment(self, notebook: str, values: Mapping[str, Any]) -> Experiment | None:
+        """Return the experiment of `notebook` that shares most parameters with `values`."""
+
+        def agreement(experiment: Experiment) -> int:
+            return sum(str(values.get(n)) == value for n, value in experiment.parameters.items())
+
+        candidates = (e for e in self.experiments.values() if e.notebook == notebook)
+        return max(candidates, key=agreement, default=None)
+
     def notebook_file(self, notebook: str) -> Path:
         return self.source / "notebooks" / f"{notebook}.ipynb"
 
@@ -131,3 +149,14 @@ class Project:
         """Return the run that the book shows: the local one at `profile`, else the published."""
         local = RunFolder.if_present(self.default_folder(experiment, profile)) if profile else None
         return local or RunFolder.if_present(self.published_folder(experiment))
+
+    def find_run(self, name: str, profile: str | None) -> RunFolder:
+        """Return the run that a user means by an experiment's name, a run's name or a path."""
+        if name in self.experiments:
+            if run := self.shown_run(name, profile):
+                return run
+            raise ValueError(f"{name} has no {'such' if profile else 'published'} run yet.")
+        named = {run.path.name: run for run in self.named_runs()}
+        if name not in named and not Path(name).exists():
+            raise unknown_name("run", name, [*self.experiments, *named])
+        return named.get(name) or RunFolder(name)

@@ -43,7 +43,7 @@ def provenance() -> dict[str, Any]:
             **library_versions(("evobook", "papermill")),
             **library_versions(),
         },
-        "commit": _commit(),
+        "commit": current_commit(),
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",
             "processor": _processor(),
@@ -53,7 +53,8 @@ def provenance() -> dict[str, Any]:
     }
 
 
-def _commit() -> str | None:
+def current_commit() -> str | None:
+    """Return the commit of the checkout that this code lies in, if it lies in one."""
     checkout = Path(__file__).parents[3]
     if not (checkout / ".git").exists():
         return None

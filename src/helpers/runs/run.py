@@ -14,19 +14,16 @@ from .folder import FORMULA_START, SUMMARY, RunFolder
 from .identity import identity, input_digests
 from .parameters import Parameters
 from .privacy import path_scrubber
-from .processes import die_with_parent, hold_to_one_core
+from .processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
 from .progress import progress_bar, say
 from .project import named_runs_folder
 from .provenance import provenance
-from .storing import check_replaceable, reserved, store
+from .storing import HANDOVER_VARIABLE, check_replaceable, reserved, store
 from .workers import Workers
 
 if TYPE_CHECKING:
     import pandas as pd
     from tqdm import tqdm
-
-# `evobook run` names a private folder here, and adds the executed notebook to what appears in it.
-HANDOVER_VARIABLE = "EVOBOOK_HANDOVER"
 
 Model = TypeVar("Model", bound=Parameters)
 
@@ -36,8 +33,8 @@ def start_run(model: type[Model], variables: Mapping[str, Any]) -> "Run[Model]":
     names = [*model.model_fields, *_assigned_as_parameters(model, variables)]
     parameters = model.checked({name: variables[name] for name in names if name in variables})
     hold_to_one_core()
-    if HANDOVER_VARIABLE in os.environ:
-        die_with_parent(os.getppid())
+    if parent := os.environ.pop(PARENT_VARIABLE, None):
+        die_with_parent(int(parent))
     return Run(parameters)
 
 

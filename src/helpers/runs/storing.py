@@ -1,16 +1,19 @@
 """Writing a run folder: whole or not at all, and never over what evobook did not make."""
 
+import fcntl
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from .folder import FORMAT_VERSION, INFO, RunFolder
+
+# `evobook run` names a private folder here, and adds the executed notebook to what appears in it.
+HANDOVER_VARIABLE = "EVOBOOK_HANDOVER"
 
 
 def beside(destination: Path, purpose: str) -> Path:
@@ -22,19 +25,29 @@ def beside(destination: Path, purpose: str) -> Path:
 def reserved(destination: Path) -> Iterator[None]:
     """Keep other runs away from `destination`, and undo what a killed one left half done."""
     destination.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(beside(destination, "lock"))
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        print(f"Waiting for another run that is writing {destination.name}.", flush=True)
-        lock.acquire()
-    try:
+    with _locked(beside(destination, "lock"), destination.name):
         _tidy(destination)
-        yield
-    finally:
-        _tidy(destination)
-        Path(lock.lock_file).unlink(missing_ok=True)
-        lock.release()
+        try:
+            yield
+        finally:
+            _tidy(destination)
+
+
+@contextmanager
+def _locked(path: Path, subject: str) -> Iterator[None]:
+    while True:
+        with path.open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                print(f"Waiting for another evobook that is writing {subject}.", file=sys.stderr)
+                fcntl.flock(file, fcntl.LOCK_EX)
+            if os.fstat(file.fileno()).st_nlink:  # else its last holder has removed it
+                try:
+                    yield
+                finally:
+                    path.unlink(missing_ok=True)
+                return
 
 
 def _tidy(destination: Path) -> None:
@@ -57,12 +70,12 @@ def occupant(destination: Path) -> RunFolder | None:
         ) from None
 
 
-def check_replaceable(destination: Path, identity: str) -> None:
-    """Refuse `destination` unless it is free or holds a run of the same parameters and inputs."""
+def check_replaceable(destination: Path, identity: str | None) -> None:
+    """Refuse `destination` unless it is free or holds a run, of this `identity` if one is given."""
     if Path.cwd().is_relative_to(destination):
         raise ValueError(f"A run cannot replace the current folder; name one inside {destination}.")
     earlier = occupant(destination)
-    if earlier and earlier.info["identity"] != identity:
+    if earlier and identity and earlier.info["identity"] != identity:
         raise ValueError(
             f"{destination} holds a run with other parameters or input files. Choose another "
             "name or folder, or replace it with `evobook run --force`."

@@ -1,0 +1,32 @@
+"""Two runs side by side."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from .folder import RunFolder
+
+_ROW_LABELS = ("protocol", "method")
+
+
+def changed_parameters(runs: Mapping[str, RunFolder]) -> pd.DataFrame:
+    """Return a row for each parameter or input file that differs, and a column for each run."""
+    columns = {label: _requested(run) for label, run in runs.items()}
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    rows = [[name, *(column.get(name, "") for column in columns.values())] for name in names]
+    changed = [row for row in rows if len(set(row[1:])) > 1]
+    return pd.DataFrame(changed, columns=["parameter", *columns])
+
+
+def _requested(run: RunFolder) -> dict[str, str]:
+    inputs = {f"SHA-256 of {name}": digest[:12] for name, digest in run.info["inputs"].items()}
+    return {name: str(value) for name, value in run.parameters.items()} | inputs
+
+
+def summaries_together(runs: Mapping[str, RunFolder]) -> pd.DataFrame:
+    """Return the runs' summaries in one table, with each method's rows next to each other."""
+    table = pd.concat([run.summary.assign(run=label) for label, run in runs.items()])
+    labels = [name for name in _ROW_LABELS if name in table]
+    order = table.groupby(labels, sort=False, dropna=False).ngroup().argsort(kind="stable")
+    first = ["method", "run"]
+    return table.iloc[order][[*first, *table.columns.drop(first)]].reset_index(drop=True)

@@ -1,0 +1,80 @@
+"""Executing a notebook with papermill."""
+
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .kernel import PrivateKernel
+from .processes import ONE_CORE, PARENT_VARIABLE
+from .progress import TERMINAL_VARIABLE
+
+
+class NotebookError(ValueError):
+    """A notebook did not run to its end. The exception's notes hold the details."""
+
+
+def execute_notebook(
+    path: Path, parameters: Mapping[str, Any], environment: Mapping[str, str]
+) -> dict[str, Any]:
+    """Return the executed notebook, less its libraries' warnings; progress goes to stderr."""
+    with tempfile.TemporaryFile() as log, _started_kernel(environment, log.fileno()) as kernel:
+        # Imported only now, because that takes as long as the kernel needs to start.
+        import papermill
+        from nbclient.exceptions import DeadKernelError
+
+        logging.getLogger("papermill").disabled = True
+        try:
+            executed = papermill.execute_notebook(
+                str(path).replace("{", "{{").replace("}", "}}"),  # papermill formats its paths
+                None,
+                parameters=dict(parameters),
+                progress_bar=False,
+                km=kernel,
+                start_timeout=600,
+                iopub_timeout=600,
+            )
+        except papermill.PapermillExecutionError as error:
+            cause = (
+                error.evalue if error.ename == "ValueError" else f"{error.ename}: {error.evalue}"
+            )
+            failure = NotebookError(f"{path.name} stopped in cell {error.exec_count}. {cause}")
+            failure.add_note("\n".join(error.traceback))
+            raise failure from None
+        except DeadKernelError:
+            failure = NotebookError(
+                f"The process of {path.name} died, most likely for lack of memory. "
+                "The same command resumes the run; fewer workers need less memory."
+            )
+            log.seek(0)
+            failure.add_note(log.read().decode(errors="replace"))
+            raise failure from None
+    del executed.metadata["papermill"]
+    for cell in executed.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    return executed
+
+
+@contextmanager
+def _started_kernel(environment: Mapping[str, str], log: int) -> Iterator[PrivateKernel]:
+    with tempfile.TemporaryDirectory(prefix="evobook-") as sockets:
+        kernel = PrivateKernel(Path(sockets))
+        terminal = os.dup(sys.__stderr__.fileno())  # type: ignore[union-attr]
+        ours = {TERMINAL_VARIABLE: str(terminal), PARENT_VARIABLE: str(os.getpid())}
+        try:
+            kernel.start_kernel(
+                env={**os.environ, **ONE_CORE, **ours, **environment},
+                pass_fds=[terminal],
+                stdout=log,
+                stderr=log,
+            )
+            yield kernel
+        finally:
+            os.close(terminal)
+            if kernel.has_kernel:
+                kernel.shutdown_kernel(now=True)

@@ -1,0 +1,119 @@
+"""From what the user asked for to a checked plan: which notebook, with what, and to where."""
+
+import functools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .digests import code_digest, folder_digest, value_digest
+from .folder import RunFolder
+from .identity import identity
+from .names import unknown_name
+from .parameters import Parameters
+from .project import DEFAULT_PROFILE, PROFILES, Project, template_folder
+from .provenance import library_versions
+
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One run, ready to start. `is_default` marks the run that an experiment's chapter shows."""
+
+    project: Project
+    notebook: str
+    experiment: str | None
+    profile: str | None
+    parameters: Parameters
+    identity: str
+    destination: Path
+    is_default: bool
+
+    @functools.cached_property
+    def code(self) -> str:
+        """Hash the notebook's code cells, its study's packages and the bundled data."""
+        cells = json.loads(self.project.notebook_file(self.notebook).read_bytes())["cells"]
+        data = (template_folder() / "data").glob("*/")
+        return value_digest(
+            ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"],
+            code_digest(*self.project.notebooks[self.notebook].code),
+            {folder.name: folder_digest(folder) for folder in data if folder.name != "published"},
+        )
+
+    def is_met_by(self, run: RunFolder | None) -> bool:
+        """Say whether running this plan would only repeat `run`."""
+        return (
+            run is not None
+            and run.info["identity"] == self.identity
+            and run.info.get("code") == self.code
+            and library_versions().items() <= run.info["versions"].items()
+        )
+
+
+def make_plan(
+    project: Project,
+    target: str,
+    profile: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    name: str | None = None,
+) -> Plan:
+    """Plan a run of an experiment or a notebook, or say what is wrong with the request."""
+    overrides = overrides or {}
+    experiment = project.experiments.get(target)
+    if experiment:
+        notebook, profile = experiment.notebook, profile or DEFAULT_PROFILE
+        defaults = experiment.values(profile)
+    elif target in project.notebooks:
+        notebook = target
+        nearest = project.nearest_experiment(notebook, overrides)
+        defaults = nearest.sizes(profile) if profile and nearest else {}
+    else:
+        choices = {**project.experiments, **project.notebooks}
+        raise unknown_name("experiment or notebook", target, choices)
+
+    model = project.notebooks[notebook].load("model")
+    parameters = model.checked({**defaults, **overrides})
+    request = identity(parameters)
+    default_folder = None
+    if experiment and profile and parameters.settings() == model.checked(defaults).settings():
+        default_folder = project.default_folder(target, profile).resolve()
+
+    if name is not None and parameters.out:
+        raise ValueError("Give a run either a name or an output folder, not both.")
+    if parameters.out:
+        destination = Path(parameters.out).expanduser().resolve()
+        if destination != default_folder:
+            _check_not_the_books(project, destination)
+    elif name is not None:
+        destination = project.named_folder(_checked_name(name)).resolve()
+    else:
+        destination = default_folder or project.named_folder(f"{target}-{request[:8]}").resolve()
+    return Plan(
+        project,
+        notebook,
+        target if experiment else None,
+        profile,
+        parameters,
+        request,
+        destination,
+        is_default=destination == default_folder,
+    )
+
+
+def _checked_name(name: str) -> str:
+    is_plain = name.isprintable() and name == name.strip() and not set(name) & set("/\\")
+    if not is_plain or name.startswith(".") or not 0 < len(name) <= _LONGEST_NAME:
+        raise ValueError(
+            f"A run's name has 1 to {_LONGEST_NAME} characters, with no slash, no dot at its "
+            f"start and no space at either end, unlike {name!r:.80}. For a path, use --out."
+        )
+    return name
+
+
+def _check_not_the_books(project: Project, destination: Path) -> None:
+    folders = [project.default_folder("", profile) for profile in PROFILES]
+    for folder in (*folders, project.published_folder("")):
+        if destination.is_relative_to(folder.resolve()):
+            raise ValueError(f"{folder} is for the book's own runs. Use --name, or another folder.")

@@ -1,0 +1,64 @@
+"""Carrying out a plan: skip it if it is current, else execute its notebook and store the run."""
+
+import json
+import sys
+
+from .folder import NOTEBOOK, RunFolder
+from .plan import Plan
+from .privacy import path_scrubber
+from .storing import HANDOVER_VARIABLE, beside, check_replaceable, occupant, reserved, store
+
+
+def carry_out(plan: Plan, force: bool = False) -> RunFolder:
+    """Return the plan's run, made now unless it is current. `force` replaces any earlier run."""
+    label = f"{plan.experiment or plan.notebook} ({plan.profile or 'notebook defaults'})"
+    with reserved(plan.destination):
+        earlier = RunFolder.if_present(plan.destination)
+        if earlier and plan.is_met_by(earlier) and not force:
+            print(f"{label} is up to date.", file=sys.stderr)
+            return earlier
+        check_replaceable(plan.destination, None if force or plan.is_default else plan.identity)
+        _download(plan)
+        print(f"Running {label}", file=sys.stderr)
+        return _execute(plan)
+
+
+def _download(plan: Plan) -> None:
+    """Fetch an experiment's data here, where the user can see how far that has come."""
+    dataset = plan.project.experiments[plan.experiment].download if plan.experiment else None
+    if dataset and dataset in plan.parameters.settings().values():
+        from helpers.datasets import load_dataset
+
+        load_dataset(dataset)
+
+
+def _execute(plan: Plan) -> RunFolder:
+    from .notebook import execute_notebook
+
+    code = plan.code  # as it is now, whatever is edited while the run lasts
+    handover = beside(plan.destination, "work") / "run"
+    executed = execute_notebook(
+        plan.project.notebook_file(plan.notebook),
+        plan.parameters.model_dump(mode="json", exclude={"out"}),
+        {HANDOVER_VARIABLE: str(handover)},
+    )
+    run = RunFolder.if_present(handover)
+    if run is None:
+        raise ValueError(f"{plan.notebook}.ipynb ended without calling run.finish(summary).")
+    files = {name: (handover / name).read_bytes() for name in run.info["files"]}
+    scrub = path_scrubber(plan.parameters.input_files())
+    files[NOTEBOOK] = json.dumps(scrub(executed), indent=1).encode()
+    origin = {"notebook": plan.notebook, "experiment": plan.experiment, "profile": plan.profile}
+    earlier = occupant(plan.destination)
+    if plan.is_default and earlier and earlier.info["identity"] != plan.identity:
+        _set_aside(plan, earlier)
+    return store(plan.destination, {**run.info, **origin, "code": code}, files)
+
+
+def _set_aside(plan: Plan, earlier: RunFolder) -> None:
+    """Keep the run of a profile that has since been edited; it may have taken hours."""
+    stamp = "".join(filter(str.isdigit, earlier.info["started"]))
+    kept = plan.project.named_folder(f"{plan.experiment}-{plan.profile}-{stamp}")
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    earlier.path.rename(kept)
+    print(f"  The earlier run had other parameters, and is kept as {kept.name}.", file=sys.stderr)

@@ -1,0 +1,11 @@
+notebooks:
+  toy: {model: "toy_study:Toy", code: [toy_study]}
+experiments:
+  squares:
+    title: Sums of squares
+    notebook: toy
+    parameters: {workers: 1}
+    profiles:
+      smoke: {jobs: 2}
+      quick: {jobs: 4}
+      published: {jobs: 5}

@@ -1,0 +1,30 @@
+"""A study that takes no time, to test everything around a notebook."""
+
+import os
+import time
+from pathlib import Path
+
+from pydantic import Field
+
+from helpers.runs.parameters import Parameters
+
+
+class Toy(Parameters):
+    jobs: int = Field(3, ge=1, description="Numbers to square.")
+    pause: float = Field(0.0, description="Seconds that each job takes.")
+    labels: list[str] = Field(["sum"], description="The methods' names.")
+    table: str | None = Field(None, description="A file whose length is added.")
+    fail: bool = Field(False, description="Raise an error after the jobs.")
+
+    def input_files(self):
+        return [Path(self.table)] if self.table else []
+
+
+def square(pause, number):
+    time.sleep(pause)
+    return number * number
+
+
+def process_id(shared, job):
+    time.sleep(job)
+    return os.getpid()
