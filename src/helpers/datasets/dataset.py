@@ -7,8 +7,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 Task = Literal["binary", "multiclass", "regression"]
+TaskChoice = Literal["auto", "classification", "regression"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,23 @@ class Dataset:
     feature_names: tuple[str, ...] = field(default=(), repr=False)
     test_rows: np.ndarray | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_arrays(
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        name: str = "arrays",
+        task: TaskChoice = "auto",
+        positive: object = None,
+    ) -> "Dataset":
+        """Make a data set of a matrix, images or a data frame, and a label or number per row.
+
+        A data frame's columns are treated as a file's are. Every column of a matrix is kept.
+        """
+        from .from_table import from_arrays
+
+        return from_arrays(x, y, name, task, positive)
 
     def __len__(self) -> int:
         return len(self.target)

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from .limits import check_table_size
+
 
 def encode_features(frame: pd.DataFrame) -> tuple[np.ndarray, tuple[str, ...]]:
     """Return a float32 matrix and its column names, with each category in a column of its own.
@@ -21,6 +23,7 @@ def encode_features(frame: pd.DataFrame) -> tuple[np.ndarray, tuple[str, ...]]:
             placed.append((len(names), categorical))
             names.extend(f"{name}={value}" for value in categorical.cat.categories)
 
+    check_table_size(len(frame), len(names), "With a column for each category, the table")
     matrix = np.zeros((len(frame), len(names)), np.float32)
     for start, column in placed:
         if isinstance(column.dtype, pd.CategoricalDtype):

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from helpers.runs.project import template_folder
+
 from . import column_names
 from .dataset import Dataset
 from .downloads import data_folder, fetch, fetch_members, is_intact
@@ -36,9 +38,7 @@ CIFAR10_BATCH_ROWS = 10_000
 
 
 def _bundled(name: str, sha256: str) -> Path:
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "template"
-    path = (installed if installed.is_dir() else package.parents[1]) / "data" / name
+    path = template_folder() / "data" / name
     if not is_intact(path, sha256):
         raise ValueError(f"{path} is missing or was changed. Restore it, or install evobook again.")
     return path

@@ -1,0 +1,183 @@
+"""Read a delimited text file or a workbook as a rectangle of text cells."""
+
+import csv
+import io
+import re
+import statistics
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from .files import check_file_size, read_text
+from .limits import MAX_WORKBOOK_BYTES, check_table_size
+from .numbers import is_number
+
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+SAMPLE_LINES = 50
+SAMPLE_CHARACTERS = 200_000
+TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table's trimmed cells, without its title, its totals and its empty rows and columns.
+
+    Attributes:
+        columns: The cells of each column, the header's included.
+        rows: Each row's number in the file, counted from 1.
+        separator: The field separator; None for a workbook.
+        notes: What was left out, as sentences.
+    """
+
+    columns: list[pa.Array]
+    rows: np.ndarray
+    separator: str | None
+    notes: tuple[str, ...]
+
+    def row(self, position: int) -> list[str]:
+        return [column[position].as_py() for column in self.columns]
+
+
+def read_cells(path: Path) -> Cells:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return _table_within(_read_workbook(path), {})
+    return _table_within(*_read_delimited(read_text(path)))
+
+
+def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
+    """Return the rows of the usual width, and the text of the others by row number."""
+    import clevercsv
+
+    text = text.replace("\0", "")
+    lines = text.lstrip()[:SAMPLE_CHARACTERS].splitlines()
+    sample = "\n".join(lines[: min(SAMPLE_LINES, max(1, len(lines) - 1))])
+    if not sample:
+        raise ValueError("The file is empty.")
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|", " "])
+    separator = (dialect and dialect.delimiter) or ","
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +(?=[ \r\n]|\Z)", "", text)
+    # Arrow honours a quote only directly after the separator.
+    text = text.replace(f'{separator} "', f'{separator}"')
+
+    head = io.StringIO(text[: SAMPLE_CHARACTERS * 50], newline="")
+    try:
+        widths = [len(row) for row in islice(csv.reader(head, delimiter=separator), SAMPLE_LINES)]
+    except csv.Error:
+        raise ValueError("A quotation mark in the first rows is never closed.") from None
+    width = max(statistics.multimode([width for width in widths if width > 1] or [1]))
+    check_table_size(0, width)
+
+    irregular: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        irregular[row.number] = row.text
+        return "skip" if len(irregular) <= 10_000 else "error"
+
+    names = [str(position) for position in range(width)]
+    data = text.encode()
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        # Arrow numbers the rows only on one thread.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    numbers = np.arange(1, table.num_rows + len(irregular) + 1)
+    rows = np.delete(numbers, [number - 1 for number in irregular])
+    columns = table.columns
+    if data.count(b'"') % 2 and table.num_rows and "\n" in columns[-1][-1].as_py():
+        raise ValueError(f"A quotation mark in row {rows[-1]} is never closed.")
+    filled = {row: line for row, line in irregular.items() if line.strip(f" \t{separator}")}
+    return Cells(columns, rows, separator, ()), filled
+
+
+def _read_workbook(path: Path) -> Cells:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    check_file_size(path, MAX_WORKBOOK_BYTES)
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            sheets = [
+                workbook.get_sheet_by_name(name, load_merged_cells=False)
+                for name in workbook.sheet_names
+            ]
+    except CalamineError as error:
+        raise ValueError(f"The workbook cannot be opened: {error}.") from None
+    sheets.sort(key=lambda sheet: (sheet.width > 1, sheet.width * sheet.height), reverse=True)
+    sheet = sheets[0]
+    rivals = [s.name for s in sheets if s.width > 1 and s.height > max(5, sheet.height / 5)]
+    if len(rivals) > 1:
+        raise ValueError(
+            f"The sheets {', '.join(map(repr, rivals))} each hold a table. "
+            "Save the one to use in a file of its own."
+        )
+    check_table_size(sheet.height, sheet.width)
+    values = sheet.to_python(skip_empty_area=False)
+    columns = [pa.array(map(_cell_text, cells), pa.string()) for cells in zip(*values, strict=True)]
+    notes = (f"Read the sheet {sheet.name!r}.",) if len(sheets) > 1 else ()
+    return Cells(columns, np.arange(1, len(values) + 1), None, notes)
+
+
+def _cell_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer():
+        return str(int(value))
+    # With a fourth decimal, a true 1.234 cannot pass for a grouped 1234.
+    text = repr(value)
+    return text + "0" if text[-4:-3] == "." else text
+
+
+def _table_within(raw: Cells, irregular: dict[int, str]) -> Cells:
+    columns = [pc.utf8_trim_whitespace(column) for column in raw.columns]
+    columns = [c.combine_chunks() if isinstance(c, pa.ChunkedArray) else c for c in columns]
+    filled = np.zeros(len(raw.rows), np.int32)
+    for column in columns:
+        filled += pc.binary_length(column).to_numpy() > 0
+    kept = np.flatnonzero(filled)
+    if not len(kept):
+        raise ValueError("The file holds no table.")
+
+    def first_cell(position: int) -> str:
+        return next(text for column in columns if (text := column[position].as_py()))
+
+    # A title is text with fewer cells than most rows. A header may leave its corner empty.
+    usual = np.median(filled[kept])
+    start = next(
+        index
+        for index, position in enumerate(kept)
+        if filled[position] + (filled[position] > 1 and not columns[0][position].as_py()) >= usual
+        or is_number(first_cell(position))
+    )
+    notes = list(raw.notes)
+    first_row = raw.rows[kept[start]]
+    for row, line in irregular.items():
+        if row > first_row or is_number(line.split(raw.separator)[0]):
+            raise ValueError(
+                f"Row {row} does not have the {len(columns)} fields of the other rows: "
+                f"{line[:80]!r}. Complete or remove it, and quote any value that holds a "
+                f"{raw.separator!r}."
+            )
+    if start or irregular:
+        notes.append(f"Skipped the text above row {first_row}, where the table starts.")
+    kept = kept[start:]
+    last = first_cell(kept[-1])
+    if len(kept) > 2 and TOTAL.fullmatch(last) and last not in map(first_cell, kept[-20:-1]):
+        notes.append(f"Left out row {raw.rows[kept[-1]]}, which holds totals.")
+        kept = kept[:-1]
+
+    if len(kept) < len(raw.rows):
+        columns = [column.take(kept) for column in columns]
+    columns = [column for column in columns if pc.max(pc.binary_length(column)).as_py()]
+    return Cells(columns, raw.rows[kept], raw.separator, tuple(notes))

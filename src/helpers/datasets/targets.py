@@ -1,0 +1,112 @@
+"""Read the column to predict as classes or as numbers."""
+
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from .columns import as_categories, check_numbers, is_numeric, listing
+from .dataset import TaskChoice
+from .limits import MAX_CATEGORIES
+from .numbers import is_number
+from .tables import tidy
+
+MAX_NUMBERED_CLASSES = 20
+POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí"}
+
+
+def read_target(
+    column: pd.Series, task: TaskChoice, positive: object, verbatim: bool
+) -> tuple[pd.Series, list[str]]:
+    """Return the target as floats or as categories, the positive one of two last, and notes."""
+    if task not in get_args(TaskChoice):
+        raise ValueError(f"Unknown task {task!r}. Choose {', '.join(get_args(TaskChoice))}.")
+    name = column.name
+    if is_numeric(column) or task != "classification":
+        check_numbers(column, " If they are classes, set task to classification.")
+    notes = []
+    if task == "auto" and is_numeric(column):
+        task = "classification" if _numbers_are_classes(column.dropna()) else "regression"
+        if column.nunique() > 2:
+            other = "regression" if task == "classification" else "classification"
+            notes.append(f"Treated {name!r} as a {task} target. To change, set task to {other}.")
+
+    if task == "regression":
+        if not is_numeric(column):
+            raise ValueError(
+                f"Regression needs numbers, but the target {name!r} holds "
+                f"{listing(column.unique()[:3])}."
+            )
+        if positive is not None:
+            raise ValueError(f"positive names a class, but the target {name!r} is a quantity.")
+        return column, notes
+
+    labels, merged = as_categories(column, verbatim)
+    if merged:
+        notes.append(merged_note(str(name), merged))
+    classes = list(labels.cat.categories)
+    if len(classes) == 2:
+        chosen = _positive_class(labels, positive)
+        labels = labels.cat.reorder_categories(sorted(classes, key=lambda label: label == chosen))
+        if positive is None:
+            notes.append(f"The positive class is {chosen!r}. To change, set positive.")
+    elif positive is not None and len(classes) > 2:
+        raise ValueError(f"positive needs two classes, but the target {name!r} has {len(classes)}.")
+    return labels, notes
+
+
+def merged_note(name: str, merged: list[str]) -> str:
+    return (
+        f"In {name!r}, merged {listing(merged, 5)} with other spellings of the same label. "
+        "To keep them apart, name the column in categorical."
+    )
+
+
+def check_target(target: pd.Series) -> None:
+    """Refuse a target, free of gaps, that cannot be both learned and tested."""
+    name = target.name
+    counts = target.value_counts()
+    if len(counts) == 1:
+        raise ValueError(
+            f"The target {name!r} has only one class, {str(counts.index[0])!r}, "
+            "so there is nothing to learn."
+        )
+    if is_numeric(target):
+        return
+    if len(counts) > min(MAX_CATEGORIES, len(target) / 2):
+        raise ValueError(
+            f"The target {name!r} has {len(counts):,} classes in {len(target):,} rows. The limit "
+            f"is {MAX_CATEGORIES:,} classes, of two rows or more each. Is it the right column?"
+        )
+    if counts.iloc[-1] < 2:
+        label = counts.index[-1]
+        raise ValueError(
+            f"The class {label!r} of the target {name!r} occurs only in row "
+            f"{target.index[target == label][0]}, which is too few rows to both train and test. "
+            "Correct or remove the row."
+        )
+
+
+def _numbers_are_classes(values: pd.Series) -> bool:
+    count = values.nunique()
+    whole = bool((values == np.round(values)).all())
+    return count <= 2 or (whole and count <= min(MAX_NUMBERED_CLASSES, len(values) / 3))
+
+
+def _positive_class(labels: pd.Series, positive: object) -> str:
+    """The class named; else a word for yes, the larger of two numbers, or the rarer class."""
+    classes = list(labels.cat.categories)
+    if positive is not None:
+        wanted = f"{positive:.15g}" if isinstance(positive, float) else tidy(str(positive))
+        # YAML turns an unquoted yes or no into a boolean.
+        spellings = {"True": {"true", "yes"}, "False": {"false", "no"}}.get(wanted, set())
+        matches = [c for c in classes if c.casefold() in {wanted.casefold(), *spellings}]
+        if not matches:
+            raise ValueError(f"positive is {wanted!r}, but the classes are {listing(classes)}.")
+        return wanted if wanted in matches else matches[0]
+    for label in classes:
+        if label.casefold() in POSITIVE_WORDS:
+            return label
+    if all(map(is_number, classes)):
+        return classes[1]
+    return min(reversed(classes), key=lambda label: (labels == label).sum())

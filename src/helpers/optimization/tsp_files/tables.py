@@ -1,0 +1,127 @@
+"""Instances from a CSV or Excel table: a distance matrix, or a city per row."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from helpers.datasets.cells import Cells, read_cells
+from helpers.datasets.columns import (
+    IDENTIFIER_WORDS,
+    check_numbers,
+    is_numeric,
+    listing,
+    words,
+)
+from helpers.datasets.numbers import is_number, parse_numbers
+from helpers.datasets.tables import table_from_cells
+
+from .instance import MIN_CITIES, Instance, check_city_count
+
+EARTH_RADIUS_KM = 6371.0088
+AXES = {
+    "x": {"x", "easting"},
+    "y": {"y", "northing"},
+    "z": {"z"},
+    "longitude": {"longitude", "lon", "long", "lng"},
+    "latitude": {"latitude", "lat"},
+}
+
+
+def instance_from_table(path: Path) -> Instance:
+    cells = read_cells(path)
+    check_city_count(max(MIN_CITIES, len(cells.rows) - 1))
+    matrix = _matrix(cells)
+    if matrix is not None:
+        return Instance(path.stem, matrix, None)
+
+    has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
+    frame = table_from_cells(cells, has_header)
+    check_city_count(len(frame))
+    axes = _axes(frame)
+    for column in axes.values():
+        check_numbers(frame[column])
+        gaps = frame.index[frame[column].isna()] if is_numeric(frame[column]) else frame.index
+        if len(gaps):
+            raise ValueError(f"Row {gaps[0]} has no number in column {column!r}.")
+    points = frame[list(axes.values())].to_numpy(np.float64)
+    distances = _great_circle(points) if "latitude" in axes else cdist(points, points)
+    return Instance(path.stem, distances, points[:, :2])
+
+
+def _counts_up(row: list[str]) -> bool:
+    """Whether the row is an empty corner, then 0, 1, 2 or 1, 2, 3, as a data frame's header is."""
+    labels = row[1:]
+    return not row[0] and any(
+        labels == [str(first + i) for i in range(len(labels))] for first in (0, 1)
+    )
+
+
+def _matrix(cells: Cells) -> np.ndarray | None:
+    """The distances, if the cells are a square with a diagonal of zeros or gaps."""
+    height, width = len(cells.rows), len(cells.columns)
+    if abs(height - width) > 1 or min(height, width) < MIN_CITIES:
+        return None
+    first = cells.row(0)
+    labelled = _counts_up(first) or (not is_number(first[0]) and bool(first[0] or cells.row(1)[1]))
+    left = int(width > height or (width == height and labelled))
+    top = int(height > width or (width == height and labelled))
+    body = [column[top:] for column in cells.columns[left:]]
+    diagonal = [column[city].as_py() for city, column in enumerate(body)]
+    if len(body) < MIN_CITIES or any(text.strip("0.,-e+") for text in diagonal):
+        return None
+
+    columns = parse_numbers(body, separator=cells.separator)
+    for number, (text, values) in enumerate(zip(body, columns, strict=True), left + 1):
+        if values is None:
+            column = pd.Series(text.to_pylist(), cells.rows[top:], name=str(number))
+            check_numbers(column)
+            raise ValueError(f"Column {number} of the matrix holds text in place of distances.")
+    matrix = np.array(columns).T
+    matrix = np.where(np.isnan(matrix), matrix.T, matrix)
+    # Two computations of one distance may differ in the last digit.
+    return np.where(
+        np.isclose(matrix, matrix.T, rtol=1e-9, atol=0), (matrix + matrix.T) / 2, matrix
+    )
+
+
+def _axes(frame: pd.DataFrame) -> dict[str, str]:
+    """The column of each axis: by name, or else the only two that hold quantities."""
+    named = {
+        axis: [column for column in frame.columns if names.intersection(words(column))]
+        for axis, names in AXES.items()
+    }
+    for axes in (("x", "y", "z"), ("x", "y"), ("longitude", "latitude")):
+        if all(len(named[axis]) == 1 for axis in axes):
+            return {axis: named[axis][0] for axis in axes}
+
+    for _, column in frame.items():
+        check_numbers(column)
+    numeric = [
+        name
+        for name, column in frame.items()
+        if is_numeric(column)
+        and column.notna().any()
+        and not IDENTIFIER_WORDS.intersection(words(name))
+    ]
+    if len(numeric) == 3 and (np.diff(frame[numeric[0]]) == 1).all():
+        del numeric[0]
+    if len(numeric) != 2 or any(named.values()):
+        raise ValueError(
+            f"Cannot tell the coordinates among the columns {listing(frame.columns, 8)}. Name "
+            "them x and y, or latitude and longitude. A distance matrix must be square, with "
+            f"zeros on its diagonal; this table has {len(frame):,} rows of {frame.shape[1]:,} "
+            "columns, so it may be truncated."
+        )
+    return dict(zip("xy", numeric, strict=True))
+
+
+def _great_circle(degrees: np.ndarray) -> np.ndarray:
+    if (np.abs(degrees) > (360, 90)).any():
+        raise ValueError("Latitudes must lie within 90 degrees of zero, and longitudes within 360.")
+    longitude, latitude = np.radians(degrees).T
+    ring = np.cos(latitude)
+    on_sphere = np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], 1)
+    half_chords = np.minimum(cdist(on_sphere, on_sphere) / 2, 1)
+    return 2 * EARTH_RADIUS_KM * np.arcsin(half_chords, out=half_chords)
