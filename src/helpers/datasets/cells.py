@@ -149,7 +149,7 @@ def _table_within(raw: Cells, irregular: dict[int, str]) -> Cells:
     if not len(kept):
         raise ValueError("The file holds no table.")
 
-    def first_cell(position: int) -> str:
+    def first_cell(position: np.integer) -> str:
         return next(text for column in columns if (text := column[position].as_py()))
 
     # A title is text with fewer cells than most rows. A header may leave its corner empty.

@@ -49,7 +49,7 @@ def fetch(path: Path, sha256: str, mirrors: Sequence[str]) -> Path:
             pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
             return path
         except requests.HTTPError as error:
-            failures.append(f"{url} (status {error.response.status_code})")
+            failures.append(f"{url} (status {getattr(error.response, 'status_code', 'unknown')})")
         except requests.exceptions.ChunkedEncodingError:
             failures.append(f"{url} (the download was cut short)")
         except requests.RequestException:
