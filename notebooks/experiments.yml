@@ -9,7 +9,8 @@
 notebooks:
   activation_search:
     model: helpers.activations.parameters:ActivationSearch
-    code: [helpers.activations, helpers.datasets]
+    code:
+      [helpers.activations, helpers.datasets, helpers.report.activation_summary, helpers.report.statistics]
     verify: helpers.activations.verify:verify
   nn_weights:
     model: helpers.optimization.parameters:NnWeights
@@ -27,10 +28,32 @@ experiments:
     notebook: activation_search
     parameters: {dataset: german_credit, protocol: both}
     profiles:
-      smoke: {}
-      quick: {}
-      published: {}
-      paper: {}
+      smoke: &activation_smoke
+        searches: 1
+        population: 8
+        generations: 2
+        epochs: 2
+        finalists: 1
+        final_runs: 2
+        initializers: [glorot_uniform, orthogonal]
+        resamples: 2
+        rerank_runs: 2
+        drift_runs: 2
+        fidelity_trees: 3
+      quick: {searches: 3, population: 40, generations: 8, finalists: 2, final_runs: 5, rerank_runs: 5}
+      published: &german_credit_in_full
+        searches: 5
+        population: 500
+        generations: 200
+        final_runs: 50
+        fair_searches: 10
+        fair_population: 200
+        fair_generations: 30
+        drift_runs: 20
+        fidelity_trees: 96
+        calibration_l2: [0, 0.0001, 0.001, 0.01]
+        transfer_to: [nsl_kdd, cifar10]
+      paper: *german_credit_in_full
 
   activation_nsl_kdd:
     title: Evolving activation functions on NSL-KDD
@@ -38,10 +61,32 @@ experiments:
     download: nsl_kdd
     parameters: {dataset: nsl_kdd, protocol: both}
     profiles:
-      smoke: {}
-      quick: {}
+      smoke: &large_smoke {<<: *activation_smoke, search_rows: 300, final_rows: 300}
+      quick: &large_quick
+        searches: 1
+        population: 60
+        generations: 6
+        epochs: 5
+        search_rows: 4000
+        finalists: 2
+        final_runs: 3
+        final_epochs: 5
+        final_rows: 10000
+        fair_population: 20
+        fair_generations: 4
+        resamples: 2
+        rerank_runs: 2
       published: {}
-      paper: {}
+      paper: &large_paper
+        searches: 3
+        population: 500
+        generations: 30
+        final_runs: 50
+        fair_population: 100
+        rerank_runs: 5
+        drift_runs: 20
+        fidelity_trees: 96
+        transfer_to: [german_credit, cifar10]
 
   activation_cifar10:
     title: Evolving activation functions on CIFAR-10
@@ -49,10 +94,10 @@ experiments:
     download: cifar10
     parameters: {dataset: cifar10, protocol: both}
     profiles:
-      smoke: {}
-      quick: {}
+      smoke: *large_smoke
+      quick: {<<: *large_quick, search_rows: 2000, final_rows: 5000}
       published: {}
-      paper: {}
+      paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
 
   nn_weights:
     title: Training a network's weights on Spambase

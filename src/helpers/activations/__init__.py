@@ -1,0 +1,5 @@
+"""Study A: evolve activation functions, and score them by training networks."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,42 @@
+"""Write an activation as source code that stands on its own."""
+
+import keyword
+
+from helpers.activations.expression import INFIX, Activation
+from helpers.activations.primitives import PRIMITIVES
+
+# The module that holds the primitives, and the one that holds `full_like`.
+_MODULES = {"keras": ("keras.ops",) * 2, "torch": ("torch",) * 2, "jax": ("jax", "jax.numpy")}
+_EXACT_GELU = {"keras": ["approximate=False"], "torch": [], "jax": ["approximate=False"]}
+
+
+def export(activation: Activation, framework: str, name: str) -> str:
+    if framework not in _MODULES:
+        raise ValueError(f"Unknown framework {framework!r}; choose from {', '.join(_MODULES)}.")
+    if not name.isidentifier() or keyword.iskeyword(name) or name == framework:
+        raise ValueError(f"{name!r} cannot be the name of a Python function here.")
+    module, arrays = _MODULES[framework]
+
+    def as_tensor(node: Activation, code: str) -> str:
+        return f"{arrays}.full_like(x, {node.constant!r})" if node.op == "number" else code
+
+    def write(node: Activation, args: list[str]) -> str:
+        if not args:
+            return f"({node.formula})" if node.constant < 0 else node.formula
+        if node.op == "neg":
+            return f"(-{args[0]})"
+        if node.op in INFIX:
+            symbol = INFIX[node.op][0].strip().replace("^", "**")
+            return f"({args[0]} {symbol} {args[1]})"
+        args = [*map(as_tensor, node.args, args), *map(repr, node.settings)]
+        args += _EXACT_GELU[framework] if node.op == "gelu" else []
+        return f"{module}.{getattr(PRIMITIVES[node.op], framework)}({', '.join(args)})"
+
+    body = as_tensor(activation, activation.fold(write))
+    if activation.op in INFIX:
+        body = body[1:-1]
+    register = '@keras.saving.register_keras_serializable("evolved")\n' * (framework == "keras")
+    return (
+        f"import {framework}\n\n\n"
+        f'{register}def {name}(x):\n    """{activation}"""\n    return {body}\n'
+    )

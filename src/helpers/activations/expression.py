@@ -1,0 +1,133 @@
+"""An activation function as an immutable expression tree."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from helpers.activations.primitives import LEAKY_SLOPE, PRIMITIVES
+
+# Symbol and binding strength of the operations that are written between their arguments.
+INFIX = {"add": (" + ", 1), "sub": (" - ", 1), "mul": ("*", 2), "div": ("/", 2), "pow": ("^", 4)}
+_NEGATION, _ATOM = 3, 5
+
+
+class Activation:
+    """A function of one number, such as `2*x + cos(x)`.
+
+    Called on a NumPy array or a number, it computes in float64. Called on a tensor, it computes
+    with `keras.ops`, so it can be passed as a layer's `activation`. Two activations are equal
+    when their trees are; `formula` is text that `parse` turns back into the same tree.
+
+    >>> Activation.parse("2x + |x|")([-1.0, 1.0])
+    array([-1.,  3.])
+    """
+
+    __slots__ = ("args", "constant", "depth", "formula", "op", "size")
+
+    def __init__(self, op: str, *args: "Activation", constant: float = 0.0) -> None:
+        """`op` is "x", "number" or a primitive; `constant` is the number, or a leak's slope."""
+        self.op, self.args, self.constant = op, args, constant
+        self.size: int = 1 + sum(arg.size for arg in args)
+        self.depth: int = 1 + max(arg.depth for arg in args) if args else 0
+        self.formula: str = self._write()
+
+    @staticmethod
+    def parse(text: "str | Activation") -> "Activation":
+        """Read ordinary notation: `2x`, `|x|`, `x^2`, `max(a, b)`. Nothing is run as code."""
+        from helpers.activations.parser import parse
+
+        return text if isinstance(text, Activation) else parse(text)
+
+    def __call__(self, x: Any) -> Any:
+        if isinstance(x, np.ndarray | np.generic | int | float | list | tuple | range):
+            array = np.asarray(x, np.float64)
+            with np.errstate(all="ignore"):
+                return self.fold(lambda node, args: node.apply(array, args)) + np.zeros_like(array)
+        from helpers.activations.keras_function import apply_with_keras
+
+        return apply_with_keras(self, x)
+
+    def apply(self, x: np.ndarray, args: list[Any]) -> Any:
+        """This node's value, given its arguments' values."""
+        if not args:
+            return x if self.op == "x" else np.float64(self.constant)
+        return PRIMITIVES[self.op].numpy(*args, *self.settings)
+
+    @property
+    def settings(self) -> tuple[float, ...]:
+        """The plain numbers that this node's operation takes after its arguments."""
+        return (self.constant,) if self.op == "leaky_relu" else ()
+
+    def fold(self, combine: "Callable[[Activation, list[Any]], Any]") -> Any:
+        """Reduce the tree from its leaves up; `combine` gets a node and its arguments' results."""
+        return combine(self, [arg.fold(combine) for arg in self.args])
+
+    def nodes(self) -> "Iterator[Activation]":
+        """Every subtree, parents first."""
+        yield self
+        for arg in self.args:
+            yield from arg.nodes()
+
+    def simplify(self) -> "Activation":
+        """The same function without its idle branches, and with like terms collected."""
+        from helpers.activations.algebra import simplify
+
+        return simplify(self)
+
+    def export(self, framework: str, name: str = "activation") -> str:
+        """Source code of this function for "keras", "torch" or "jax"; it needs no evobook."""
+        from helpers.activations.export import export
+
+        return export(self, framework, name)
+
+    def get_config(self) -> dict[str, str]:
+        """With `from_config`, what Keras needs to save and load a model that uses this."""
+        return {"formula": self.formula}
+
+    @classmethod
+    def from_config(cls, config: dict[str, str]) -> "Activation":
+        return cls.parse(config["formula"])
+
+    def _strength(self) -> int:
+        if self.op == "neg" or (self.op == "number" and self.constant < 0):
+            return _NEGATION
+        return INFIX[self.op][1] if self.op in INFIX else _ATOM
+
+    def _operand(self, least: int) -> str:
+        return self.formula if self._strength() >= least else f"({self.formula})"
+
+    def _write(self) -> str:
+        if self.op == "x":
+            return "x"
+        if self.op == "number":
+            return repr(self.constant + 0.0).removesuffix(".0")
+        if self.op == "neg":
+            return f"-{self.args[0]._operand(_NEGATION)}"
+        if self.op in INFIX:
+            symbol, strength = INFIX[self.op]
+            left, right = self.args
+            return (
+                left._operand(strength + (self.op == "pow")) + symbol + right._operand(strength + 1)
+            )
+        slope = [repr(value) for value in self.settings if value != LEAKY_SLOPE]
+        return f"{self.op}({', '.join([arg.formula for arg in self.args] + slope)})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Activation) and self.formula == other.formula
+
+    def __hash__(self) -> int:
+        return hash(self.formula)
+
+    def __str__(self) -> str:
+        return self.formula
+
+    def __repr__(self) -> str:
+        return f"Activation.parse({self.formula!r})"
+
+
+X = Activation("x")
+
+
+def number(value: float) -> Activation:
+    return Activation("number", constant=float(value))

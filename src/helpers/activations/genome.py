@@ -1,0 +1,132 @@
+"""The five-gene chromosome and its variation, on DEAP's operators.
+
+All randomness comes from Python's global generator, as DEAP's does; see `seeded_random`.
+"""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from deap import gp, tools
+
+from helpers.activations.expression import Activation, X
+from helpers.activations.parameters import ActivationSearch
+from helpers.activations.primitives import PRIMITIVES
+from helpers.activations.trials import Candidate
+from helpers.activations.vocabulary import GENES
+
+CHROMOSOME_CROSSOVERS: dict[str, Callable[..., Any]] = {
+    "one_point": tools.cxOnePoint,
+    "two_point": tools.cxTwoPoint,
+    "uniform": partial(tools.cxUniform, indpb=0.5),
+}
+
+
+class Tree(NamedTuple):
+    """The first gene, with the operator and the tree that it came from. Never changed in place."""
+
+    nodes: gp.PrimitiveTree
+    activation: Activation
+    generation: int
+    operator: str
+    parent: "Tree | None"
+
+
+class Genome(NamedTuple):
+    tree: Tree
+    tree_crossover: str
+    tree_mutation: str
+    chromosome_crossover: str
+    initializer: str
+
+    @property
+    def candidate(self) -> Candidate:
+        return Candidate(self.tree.activation, self.initializer)
+
+
+class Variation(NamedTuple):
+    """One use of an operator: what it started from, and what it gave."""
+
+    operator: str
+    before: tuple[Candidate, ...]
+    after: Candidate
+
+
+@lru_cache(maxsize=65_536)
+def _shared_node(op: str, slope: float, *args: Activation) -> Activation:
+    return Activation(op, *args, constant=slope if op == "leaky_relu" else 0.0)
+
+
+class Breeder:
+    """Makes and varies genomes. `alleles` narrows what genes can hold, e.g. to fix an operator."""
+
+    def __init__(
+        self, settings: ActivationSearch, alleles: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        self.settings = settings
+        self.alleles = {**GENES, "initializer": settings.initializers, **(alleles or {})}
+        self.primitives = gp.PrimitiveSet("activation", 1)
+        for name in dict.fromkeys(settings.primitives):
+            self.primitives.addPrimitive(PRIMITIVES[name].numpy, PRIMITIVES[name].arity, name)
+        limited = gp.staticLimit(attrgetter("height"), settings.max_depth)
+        self.tree_operators = {
+            "subtree": limited(gp.cxOnePoint),
+            "leaf_biased": limited(partial(gp.cxOnePointLeafBiased, termpb=0.9)),
+            "shrink": limited(gp.mutShrink),
+            "insert": limited(partial(gp.mutInsert, pset=self.primitives)),
+            "node_replacement": limited(partial(gp.mutNodeReplacement, pset=self.primitives)),
+        }
+
+    def random_genome(self, generation: int = 1) -> Genome:
+        nodes = gp.PrimitiveTree(gp.genHalfAndHalf(self.primitives, *self.settings.first_depths))
+        tree = Tree(nodes, self._express(nodes), generation, "random", None)
+        return Genome(tree, *(random.choice(self.alleles[gene]) for gene in GENES))
+
+    def mate(
+        self, parents: Sequence[Genome], generation: int, log: list[Variation]
+    ) -> list[Genome]:
+        """Two children of two parents, by section 2 of the study."""
+        children = list(parents)
+        if random.random() < self.settings.crossover_rate:
+            operator = random.choice(parents).chromosome_crossover
+            crossed = CHROMOSOME_CROSSOVERS[operator](*map(list, parents))
+            children = [Genome(*genes) for genes in crossed]
+            before = tuple(parent.candidate for parent in parents)
+            log += [Variation(operator, before, child.candidate) for child in children]
+            children = self.vary(random.choice(parents).tree_crossover, children, generation, log)
+        return [
+            self.vary(child.tree_mutation, [child], generation, log)[0]
+            if random.random() < self.settings.mutation_rate
+            else child
+            for child in children
+        ]
+
+    def vary(
+        self, operator: str, genomes: list[Genome], generation: int, log: list[Variation]
+    ) -> list[Genome]:
+        """Apply a tree crossover to two genomes, or a tree mutation to one."""
+        old = [genome.tree for genome in genomes]
+        results = self.tree_operators[operator](*(gp.PrimitiveTree(tree.nodes) for tree in old))
+        varied = []
+        for genome, nodes in zip(genomes, results, strict=True):
+            # The depth limit replaces a child that is too deep with either parent.
+            tree = next((tree for tree in (genome.tree, *old) if tree.nodes == nodes), None)
+            tree = tree or Tree(nodes, self._express(nodes), generation, operator, genome.tree)
+            child = Genome(tree, *genome[1:])
+            before = tuple(Candidate(tree.activation, genome.initializer) for tree in old)
+            log.append(Variation(operator, before, child.candidate))
+            varied.append(child)
+        return varied
+
+    def _express(self, nodes: gp.PrimitiveTree) -> Activation:
+        slope, stack = self.settings.leaky_slope, []
+        for node in reversed(nodes):
+            if node.arity == 0:
+                stack.append(X)
+            elif node.arity == 1:
+                stack[-1] = _shared_node(node.name, slope, stack[-1])
+            else:
+                stack.append(_shared_node(node.name, slope, stack.pop(), stack.pop()))
+        return stack[0]

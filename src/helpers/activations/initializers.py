@@ -1,0 +1,44 @@
+"""Draw starting weights as Keras's initializers define them.
+
+Keras supplies each scheme's settings and NumPy the random numbers: Keras's own draws would
+compile a program for every shape and distribution, which takes longer than 200 trainings.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from helpers.activations.backend import keras
+
+_TRUNCATED_DEVIATION = 0.87962566103423978  # of a unit normal cut off at two deviations
+
+
+def draw_kernel(name: str, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    scheme = keras.initializers.get(name)
+    if isinstance(scheme, keras.initializers.Orthogonal):
+        return scheme.gain * _orthogonal(shape, rng)
+    if isinstance(scheme, keras.initializers.RandomUniform):
+        return rng.uniform(scheme.minval, scheme.maxval, shape)
+    if isinstance(scheme, keras.initializers.RandomNormal):
+        return rng.normal(scheme.mean, scheme.stddev, shape)
+    if isinstance(scheme, keras.initializers.TruncatedNormal):
+        return scheme.mean + scheme.stddev * _truncated_normal(shape, rng)
+    fan_in, fan_out = (math.prod(shape[:-2]) * side for side in shape[-2:])
+    deviation = math.sqrt(
+        scheme.scale / (fan_in if scheme.mode == "fan_in" else (fan_in + fan_out) / 2)
+    )
+    if scheme.distribution == "uniform":
+        return deviation * math.sqrt(3) * rng.uniform(-1, 1, shape)
+    return deviation / _TRUNCATED_DEVIATION * _truncated_normal(shape, rng)
+
+
+def _truncated_normal(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    return special.ndtri(rng.uniform(special.ndtr(-2), special.ndtr(2), shape))
+
+
+def _orthogonal(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    rows, columns = math.prod(shape[:-1]), shape[-1]
+    q, r = np.linalg.qr(rng.normal(size=(max(rows, columns), min(rows, columns))))
+    q *= np.sign(np.diag(r))
+    return (q if rows >= columns else q.T).reshape(shape)

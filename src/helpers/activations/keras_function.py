@@ -1,0 +1,24 @@
+"""An expression applied to tensors with `keras.ops`."""
+
+from typing import Any
+
+from helpers.activations.backend import keras
+from helpers.activations.expression import Activation
+from helpers.activations.primitives import PRIMITIVES
+
+keras.saving.register_keras_serializable("evobook")(Activation)
+
+
+def apply_with_keras(activation: Activation, x: Any) -> Any:
+    def apply(node: Activation, args: list[Any]) -> Any:
+        if not args:
+            return x if node.op == "x" else node.constant
+        if node.op == "pow" and isinstance(args[1], float) and args[1] in range(-16, 17):
+            return args[0] ** int(args[1])  # repeated products, which are far faster
+        if node.op == "gelu":
+            return keras.ops.gelu(*args, approximate=False)
+        return getattr(keras.ops, PRIMITIVES[node.op].keras)(*args, *node.settings)
+
+    if activation.op == "number":
+        return keras.ops.full_like(x, activation.constant)
+    return activation.fold(apply)

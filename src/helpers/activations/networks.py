@@ -1,0 +1,49 @@
+"""The study's networks in Keras: dense ones for tables, and LeNet-5 for images."""
+
+from collections.abc import Callable
+from typing import Any
+
+from helpers.activations.backend import keras
+from helpers.activations.layers import ConvolutionBlock, HashedDropout
+from helpers.activations.seeds import seeded_random
+from helpers.activations.trials import Network
+
+SMALLEST_IMAGE = 16
+
+
+def build_model(
+    network: Network, input_shape: tuple[int, ...], outputs: int, activation: Callable[[], Any]
+) -> Any:
+    """A model that ends in `outputs` logits. The trainer draws its kernels."""
+    if network.builder is not None:
+        with seeded_random(0):  # Keras takes its default seeds from Python's generator
+            model = network.builder(input_shape, outputs, activation)
+            shape = model(keras.Input(input_shape)).shape
+        if shape != (None, outputs):
+            raise ValueError(f"The builder's model must end in {outputs} logits, not {shape[1:]}.")
+        return model
+    layers = [keras.Input(input_shape)]
+    if len(input_shape) == 3:
+        if min(input_shape[:2]) < SMALLEST_IMAGE:
+            raise ValueError(f"LeNet-5 needs images of at least {SMALLEST_IMAGE} pixels a side.")
+        layers += [
+            ConvolutionBlock(6, 4, activation(), network.pooling),
+            ConvolutionBlock(16, 2, activation(), network.pooling),
+            keras.layers.Flatten(),
+        ]
+    penalty = keras.regularizers.L2(network.l2) if network.l2 else None
+    for width in network.layers:
+        layers += [
+            keras.layers.Dense(width, kernel_initializer="zeros", kernel_regularizer=penalty),
+            activation(),
+            HashedDropout(network.dropout),
+        ]
+    return keras.Sequential([*layers, keras.layers.Dense(outputs, kernel_initializer="zeros")])
+
+
+def row_losses(task: str, target: Any, outputs: Any) -> Any:
+    if task == "multiclass":
+        return keras.losses.sparse_categorical_crossentropy(target, outputs, from_logits=True)
+    if task == "binary":
+        return keras.losses.binary_crossentropy(target[:, None], outputs, from_logits=True)
+    return keras.losses.mean_squared_error(target[:, None], outputs)

@@ -1,0 +1,174 @@
+"""The parameters of the `activation_search` notebook."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from helpers.activations import paper, vocabulary
+from helpers.runs.parameters import Parameters
+
+if TYPE_CHECKING:
+    Initializer = Metric = PrimitiveName = str
+else:
+    Initializer = Literal[vocabulary.INITIALIZERS]
+    Metric = Literal[vocabulary.METRICS["binary"] + vocabulary.METRICS["regression"]]
+    PrimitiveName = Literal[vocabulary.UNARY + vocabulary.BINARY + vocabulary.FURTHER_PRIMITIVES]
+
+NAMED_DATA = ("german_credit", "nsl_kdd", "cifar10", "spambase")
+BREEDING = {
+    *("primitives", "initializers", "crossover_rate", "mutation_rate"),
+    *("elites", "first_depths", "max_depth", "leaky_slope"),
+}
+Width = Annotated[int, Field(ge=1, le=4096)]
+Strength = Annotated[float, Field(ge=0)]
+
+
+def _field(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+def _by_data(description: str, **limits: Any) -> Any:
+    return _field(None, f"{description} The default depends on the data set.", **limits)
+
+
+class ActivationSearch(Parameters):
+    """Evolve activation functions for a data set, or score typed ones, and test the result."""
+
+    dataset: str = _field(
+        "german_credit", f"One of {', '.join(NAMED_DATA)}, or a CSV, Excel or Parquet file."
+    )
+    target: str | None = _field(None, "The file's column to predict.")
+    ignore: list[str] = _field([], "The file's columns to leave out.")
+    categorical: list[str] = _field([], "The file's columns whose numbers are category codes.")
+    task: Literal["auto", "classification", "regression"] = _field(
+        "auto", "How to read a numeric target."
+    )
+    positive: str | None = _field(None, "Of two classes, the label of the positive one.")
+    decimal: Literal["auto", ".", ","] = _field("auto", "The file's decimal mark.")
+    protocol: Literal["original", "fair", "both"] | None = _field(
+        None, "By default `original` on the study's three data sets, and `fair` on any other."
+    )
+    candidates: list[str] = _field(
+        [], "Formulas to score against the baselines, in place of a search.", max_length=200
+    )
+
+    searches: int = _field(3, "Independent repeats, each with its own split.", ge=1, le=100)
+    population: int = _field(40, "Members of the first generation.", ge=2, le=20_000)
+    generations: int = _field(8, "Generations, the first included.", ge=1, le=10_000)
+    epochs: int = _field(50, "Epochs of a full training during the search.", ge=1, le=10_000)
+    schedule: Literal["constant", "shrinking"] | None = _by_data(
+        "`shrinking` starts with a fifth of the epochs and trades members for longer training."
+    )
+    search_rows: int | None = _field(
+        None, "Search on a stratified sample of this many rows; by default, on all.", ge=10
+    )
+    metric: Metric | None = _field(
+        None,
+        "The fitness. By default the study's under `original`; under `fair`, `roc_auc` for two "
+        "classes, `mcc` for more and `r2` for a numeric target.",
+    )
+    primitives: list[PrimitiveName] = _field(
+        [*vocabulary.UNARY, *vocabulary.BINARY], "What trees are made of.", min_length=1
+    )
+    initializers: list[Initializer] = _field(
+        list(vocabulary.INITIALIZERS), "The weight initializers to choose from.", min_length=1
+    )
+    crossover_rate: float = _field(0.8, "Chance that two parents cross.", ge=0, le=1)
+    mutation_rate: float = _field(0.05, "Chance that a child's tree mutates.", ge=0, le=1)
+    elites: int = _field(4, "Best members that pass on unchanged; at most half do.", ge=0)
+    first_depths: list[Annotated[int, Field(ge=1, le=8)]] = _field(
+        [4, 6], "Least and greatest depth of the first trees.", min_length=2, max_length=2
+    )
+    max_depth: int = _field(10, "Greatest depth of any tree.", ge=1, le=17)
+    leaky_slope: float = _field(0.2, "The slope of `leaky_relu` below zero.", ge=0, le=1)
+
+    layers: list[Width] | None = _by_data("Hidden layers' widths.", min_length=1, max_length=32)
+    l2: Strength | None = _by_data("L2 penalty on the hidden dense layers' kernels.")
+    dropout: float | None = _by_data("Dropout after each hidden dense layer.", ge=0, lt=1)
+    class_weights: Literal["none", "balanced"] | None = _by_data("Weighting of the loss.")
+    scaling: Literal["minmax", "standard", "none"] | None = _by_data("Scaling of the features.")
+    learning_rate: float = _field(0.001, "Adam's learning rate.", gt=0)
+    batch_size: int = _field(32, "Rows in each step.", ge=1, le=65_536)
+    pooling: Literal["max", "average"] = _field("max", "LeNet-5's pooling.")
+
+    test_fraction: float = _field(
+        1 / 3, "Share of rows kept for the test, if there is no official set.", gt=0, lt=1
+    )
+    development_fraction: float | None = _by_data(
+        "Share of the other rows on which fitness is measured.", gt=0, lt=1
+    )
+    finalists: int = _field(3, "Winners that each search puts forward.", ge=1, le=50)
+    final_runs: int = _field(10, "Seeds of each method on each test set.", ge=1, le=1000)
+    final_epochs: int | None = _field(
+        None, "Epochs of a final run: `epochs`, or twice that with `checkpoint`.", ge=1, le=20_000
+    )
+    final_rows: int | None = _field(
+        None, "Make the final runs on a sample of this many rows; by default, on all.", ge=10
+    )
+    checkpoint: bool | None = _by_data("Test a final run's best epoch on development rows.")
+
+    resamples: int = _field(
+        3, "Fair: development splits that a fitness is averaged over.", ge=1, le=100
+    )
+    short_share: float = _field(0.2, "A short training's share of `epochs`.", gt=0, le=1)
+    promoted_share: float = _field(
+        0.25, "Fair: the share of a generation that goes on to full training.", gt=0, le=1
+    )
+    rerank_runs: int = _field(
+        10, "Fair: fresh splits and seeds on which the finalists are ranked again.", ge=1, le=1000
+    )
+    fair_searches: int | None = _field(None, "Fair: replaces `searches`.", ge=1, le=100)
+    fair_population: int | None = _field(None, "Fair: replaces `population`.", ge=2, le=20_000)
+    fair_generations: int | None = _field(None, "Fair: replaces `generations`.", ge=1, le=10_000)
+
+    controls: bool = _field(
+        True, "Original: also run random search, fixed operators, drift and the rank checks."
+    )
+    drift_runs: int = _field(10, "Searches under each kind of random fitness.", ge=1, le=1000)
+    fidelity_trees: int = _field(8, "Random trees in the rank checks.", ge=3, le=1000)
+    calibration_l2: list[Strength] = _field(
+        [], "L2 strengths under which to measure ReLU, with and without class weights."
+    )
+    transfer_to: list[Literal["german_credit", "nsl_kdd", "cifar10"]] = _field(
+        [], "The study's data sets on which to test the winners as well."
+    )
+    transfer_runs: int = _field(3, "Seeds of each winner on those.", ge=1, le=1000)
+    transfer_epochs: int = _field(
+        10, "Epochs on the two large ones; German Credit always gets 50.", ge=1, le=10_000
+    )
+
+    @field_validator("candidates")
+    @classmethod
+    def _readable(cls, formulas: list[str]) -> list[str]:
+        if formulas:
+            from helpers.activations.parser import parse  # slow to import, and rarely needed
+
+            for formula in formulas:
+                parse(formula)
+        return formulas
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        least, greatest = self.first_depths
+        if not least <= greatest <= self.max_depth:
+            raise ValueError(
+                f"first_depths must rise and stay within max_depth ({self.max_depth}), "
+                f"but are {self.first_depths}"
+            )
+        if self.dataset not in NAMED_DATA and not Path(self.dataset).expanduser().is_file():
+            raise ValueError(
+                f"The dataset {self.dataset!r} is neither a file nor one of {', '.join(NAMED_DATA)}"
+            )
+        return self
+
+    def input_files(self) -> list[Path]:
+        return [] if self.dataset in NAMED_DATA else [Path(self.dataset).expanduser()]
+
+    def with_defaults(self) -> Self:
+        """These parameters, with the data set's own defaults filled in."""
+        defaults = paper.SETTINGS.get(self.dataset, paper.OTHER_DATA)
+        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        filled = self.model_copy(update=unset)
+        final_epochs = self.final_epochs or self.epochs * (2 if filled.checkpoint else 1)
+        return filled.model_copy(update={"final_epochs": final_epochs})

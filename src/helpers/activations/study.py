@@ -1,0 +1,148 @@
+"""A run's parameters, turned into the data, network, splits and schedules that they stand for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from helpers.activations import paper
+from helpers.activations.evaluation import Evaluator
+from helpers.activations.parameters import ActivationSearch
+from helpers.activations.seeds import seed_of
+from helpers.activations.trials import Candidate, Network, Split, Trial
+from helpers.activations.vocabulary import METRICS
+from helpers.datasets import Dataset, load_dataset
+from helpers.runs import Workers
+
+_FAIR_METRICS = {"binary": "roc_auc", "multiclass": "mcc", "regression": "r2"}
+_PLAIN_METRICS = {"binary": "accuracy", "multiclass": "accuracy", "regression": "r2"}
+
+
+class Study:
+    """Everything that the steps of a run share.
+
+    Each repeat of a protocol has its own test rows, which nothing in that repeat's search,
+    tuning or ranking ever sees. `stored` keeps every score in the cache on disk.
+    """
+
+    def __init__(
+        self,
+        parameters: ActivationSearch,
+        workers: Workers,
+        dataset: Dataset | None = None,
+        builder: Callable[..., Any] | None = None,
+        stored: bool = True,
+    ) -> None:
+        self.parameters, self.workers, self.stored = parameters, workers, stored
+        self.settings = p = parameters.with_defaults()
+        assert p.layers and p.l2 is not None and p.dropout is not None and p.class_weights
+        if dataset is None:
+            options = p.model_dump(include={"ignore", "categorical", "task", "positive", "decimal"})
+            dataset = load_dataset(p.dataset, p.target, **options)
+        self.dataset = dataset
+        if p.metric and p.metric not in METRICS[dataset.task]:
+            raise ValueError(
+                f"The metric {p.metric!r} does not suit {dataset.task} data; "
+                f"choose from {', '.join(METRICS[dataset.task])}."
+            )
+        self.protocols = ["original", "fair"] if p.protocol == "both" else [str(p.protocol)]
+        self.network = Network(
+            tuple(p.layers), p.l2, p.dropout, p.class_weights, p.learning_rate, p.batch_size,
+            p.pooling, builder,
+        )  # fmt: skip
+        self.short_epochs = max(1, round(p.epochs * p.short_share))
+        self.has_controls = p.controls and "original" in self.protocols and not p.candidates
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return self.evaluator_of(self.network)
+
+    def evaluator_of(self, network: Network) -> Evaluator:
+        # A GPU trains a whole population at once, and is best left to one process.
+        alone = not self.settings.scheduler and self.workers.count > 1 and _has_accelerator()
+        return Evaluator(self.dataset, network, Workers(1) if alone else self.workers, self.stored)
+
+    def metric(self, protocol: str) -> str:
+        task = self.dataset.task
+        original = paper.FITNESS.get(self.settings.dataset, _PLAIN_METRICS[task])
+        return self.settings.metric or (_FAIR_METRICS[task] if protocol == "fair" else original)
+
+    def size(self, protocol: str, name: str) -> int:
+        """`searches`, `population` or `generations` under a protocol."""
+        own = getattr(self.settings, f"fair_{name}") if protocol == "fair" else None
+        return own or getattr(self.settings, name)
+
+    def repeats(self) -> list[tuple[str, int]]:
+        """Each protocol with each of its search numbers, which count from 1."""
+        return [(p, n + 1) for p in self.protocols for n in range(self.size(p, "searches"))]
+
+    def schedule(self, protocol: str) -> list[paper.Stage]:
+        kind = "constant" if protocol == "fair" else str(self.settings.schedule)
+        sizes = self.size(protocol, "population"), self.size(protocol, "generations")
+        return paper.schedule(kind, *sizes, self.settings.epochs)
+
+    def seed(self, *identity: int | str) -> int:
+        return seed_of(self.settings.seed, *identity)
+
+    def development(self, search: int, draws: range) -> list[tuple[Split, int]]:
+        """Development splits of one repeat, each with a training seed of its own."""
+        p = self.settings
+        assert p.development_fraction and p.scaling
+        fractions = p.test_fraction, p.development_fraction
+        whole = Split(self.seed("split", search), None, *fractions, p.scaling, p.search_rows)
+        return [(replace(whole, draw=draw), self.seed("search", search, draw)) for draw in draws]
+
+    def search_draws(self, protocol: str) -> range:
+        return range(self.settings.resamples if protocol == "fair" else 1)
+
+    def rerank_draws(self) -> range:
+        return range(self.settings.resamples, self.settings.resamples + self.settings.rerank_runs)
+
+    def final_split(self, protocol: str, search: int) -> Split:
+        p = self.settings
+        return replace(
+            self.development(search, range(1))[0][0],
+            draw=0 if p.checkpoint else None,
+            subsample=p.final_rows,
+            tested=True,
+            checkpoint_metric=self.metric(protocol) if p.checkpoint else None,
+        )
+
+    def floor_split(self, search: int) -> Split:
+        return replace(self.final_split("original", search), draw=None, checkpoint_metric=None)
+
+    def final_trial(self, candidate: Candidate, protocol: str, search: int, run: int) -> Trial:
+        assert self.settings.final_epochs
+        split, seed = self.final_split(protocol, search), self.seed("final", search, run)
+        return Trial(candidate, split, self.settings.final_epochs, seed, exact=True)
+
+    def test_to_train(self) -> float:
+        """The ratio by which repeated splits overlap; 0 if all share an official test set."""
+        fraction = self.settings.test_fraction
+        return fraction / (1 - fraction) if self.dataset.test_rows is None else 0.0
+
+    def facts(self) -> dict[str, Any]:
+        """What a reader of the run needs to know, beyond the parameters as they were given."""
+        search = self.development(1, range(1))[0][0].rows(self.dataset)
+        final = self.final_split(self.protocols[0], 1).rows(self.dataset)
+        return {
+            "device": self.evaluator.device,
+            "data": {self.dataset.name: self.dataset.digest},
+            "task": self.dataset.task,
+            "settings": self.settings.settings(),
+            "metric": {protocol: self.metric(protocol) for protocol in self.protocols},
+            "short_epochs": self.short_epochs,
+            "test_to_train": self.test_to_train(),
+            "rows": {
+                "search": len(search.train),
+                "development": len(search.development),
+                "final": len(final.train),
+                "test": len(final.test),
+            },
+        }
+
+
+def _has_accelerator() -> bool:
+    from helpers.activations.devices import has_accelerator  # imports JAX
+
+    return has_accelerator()

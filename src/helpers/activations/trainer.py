@@ -1,0 +1,194 @@
+"""Train a population of networks side by side: Keras's model and Adam, run statelessly by JAX."""
+
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from helpers.activations.backend import jax, keep_compiled_code, keras
+from helpers.activations.expression import Activation
+from helpers.activations.initializers import draw_kernel
+from helpers.activations.networks import build_model, row_losses
+from helpers.activations.slots import Slot, Socket, exact, looked_up
+from helpers.activations.trials import Lane, Network
+
+jnp = jax.numpy
+PADDING = -1  # fills the last batch of an epoch
+PREDICTED_AT_ONCE = 512
+
+
+class Arrays(NamedTuple):
+    """A data set, on the device. Images stay bytes until a batch is drawn."""
+
+    features: Any
+    target: Any
+    row_weights: Any
+
+
+class Lanes(NamedTuple):
+    """What tells the networks apart. `streams` picks each one's row order; None shares one."""
+
+    tables: Any
+    leaks: Any
+    streams: Any
+
+
+def _flat(variable: Any) -> Any:
+    flat = keras.Variable(np.zeros(np.prod(variable.shape, dtype=int), np.float32))
+    if variable.constraint is not None:
+        flat.constraint = lambda w: variable.constraint(jnp.reshape(w, variable.shape)).ravel()
+    return flat
+
+
+class Trainer:
+    """One architecture, compiled once for all tables and once for each set of expressions."""
+
+    def __init__(
+        self, network: Network, input_shape: tuple[int, ...], outputs: int, task: str, leaky: bool
+    ) -> None:
+        if keras.backend.backend() != "jax":
+            raise ValueError("Training needs KERAS_BACKEND=jax, set before Keras is imported.")
+        keep_compiled_code()
+        self.task, self.socket = task, Socket()
+        self.model = build_model(network, input_shape, outputs, lambda: Slot(self.socket, leaky))
+        if not any(isinstance(layer, Slot) for layer in self.model._flatten_layers()):
+            raise ValueError("The model has no activation: its builder must call activation().")
+        self.optimizer = keras.optimizers.Adam(network.learning_rate)
+        # Adam works on flat arrays, which vectorize whatever a layer's width.
+        self.shapes = [tuple(variable.shape) for variable in self.model.trainable_variables]
+        self.optimizer.build([_flat(variable) for variable in self.model.trainable_variables])
+        # The step count and the learning rate are the same in every lane.
+        self.moment_axes = [None, None] + [0] * (len(self.optimizer.variables) - 2)
+        self.on_cpu = jax.default_backend() == "cpu"
+        jit = partial(jax.jit, compiler_options=_CPU_OPTIONS if self.on_cpu else _GPU_OPTIONS)
+        self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
+        self.forward = jit(self._forward, static_argnums=0)
+        self.starting_point = lru_cache(maxsize=32)(self._starting_point)
+
+    def _starting_point(self, initializer: str, seed: int) -> tuple[list, list]:
+        rng = np.random.default_rng([seed, 0])
+
+        def start(variable: Any) -> np.ndarray:
+            if variable.name == "seed_generator_state":
+                return np.array([rng.integers(2**32), 0], variable.dtype)
+            if variable.name == "kernel" and variable.trainable:
+                return draw_kernel(initializer, variable.shape, rng).astype(np.float32)
+            return np.asarray(variable.value)
+
+        state = [start(variable) for variable in self.model.non_trainable_variables]
+        return [start(variable).ravel() for variable in self.model.trainable_variables], state
+
+    def _apply(
+        self, expressions: Any, lanes: Lanes, lane: Any, variables: Any, x: Any, training: bool
+    ) -> tuple[Any, Any, list]:
+        self.socket.function = exact(expressions) if expressions else looked_up(lanes.tables, lane)
+        self.socket.leaks = lanes.leaks[lane]
+        x = x.astype(jnp.float32) / 255 if x.dtype == jnp.uint8 else x
+        weights = list(map(jnp.reshape, variables[0], self.shapes))
+        return self.model.stateless_call(
+            weights, variables[1], x, training=training, return_losses=True
+        )
+
+    def _epoch(
+        self, expressions: Any, carried: Any, lanes: Lanes, data: Arrays, order: Any, steps: Any
+    ) -> Any:
+        def one_lane(step: Any, lane: Any, variables: Any, moments: Any) -> Any:
+            rows = order[0 if lanes.streams is None else lanes.streams[lane], step]
+            real = rows != PADDING
+            rows = jnp.where(real, rows, rows[0])
+
+            def loss(weights: Any) -> tuple[Any, Any]:
+                x = data.features[rows]
+                outputs, state, penalties = self._apply(
+                    expressions, lanes, lane, (weights, variables[1]), x, training=True
+                )
+                losses = row_losses(self.task, data.target[rows], outputs)
+                share = data.row_weights[rows] * real / real.sum()
+                return (losses * share).sum() + sum(penalties), state
+
+            gradients, state = jax.grad(loss, has_aux=True)(variables[0])
+            gradients = jax.lax.optimization_barrier(gradients)
+            weights, moments = self.optimizer.stateless_apply(moments, gradients, variables[0])
+            return (weights, state), moments
+
+        all_lanes = jax.vmap(one_lane, (None, 0, 0, self.moment_axes), (0, self.moment_axes))
+        every_lane = jnp.arange(len(lanes.leaks))
+        # A step count that is data lets all splits share a program, but stalls a GPU at each step.
+        steps = steps if self.on_cpu else order.shape[1]
+        return jax.lax.fori_loop(0, steps, lambda i, c: all_lanes(i, every_lane, *c), carried)
+
+    def _forward(
+        self, expressions: Any, variables: Any, lanes: Lanes, features: Any, rows: Any
+    ) -> Any:
+        def one_lane(lane: Any, own: Any) -> Any:
+            return self._apply(expressions, lanes, lane, own, features[rows], training=False)[0]
+
+        return jax.vmap(one_lane)(jnp.arange(len(lanes.leaks)), variables)
+
+
+@jax.jit
+@jax.vmap
+def _either(chosen: Any, these: Any, those: Any) -> Any:
+    return jax.tree.map(partial(jnp.where, chosen), these, those)
+
+
+class Population:
+    """Networks in training. One that diverges leaves the others as they would have been."""
+
+    def __init__(self, trainer: Trainer, lanes: list[Lane], data: Arrays, batch_size: int) -> None:
+        self.trainer, self.data, self.batch_size = trainer, data, batch_size
+        seeds = list(dict.fromkeys(lane.seed for lane in lanes))
+        self.shufflers = [np.random.default_rng([seed, 1]) for seed in seeds]
+        functions: list[Any] = [lane.function for lane in lanes]
+        tabulated = not isinstance(functions[0], Activation)
+        self.expressions = None if tabulated else tuple(functions)
+        self.lanes = jax.device_put(
+            Lanes(
+                tables=np.concatenate(functions).view(np.complex64)[:, 0] if tabulated else None,
+                leaks=np.array([lane.learned_leak for lane in lanes], np.float32),
+                streams=np.array([seeds.index(lane.seed) for lane in lanes]) if seeds[1:] else None,
+            )
+        )
+        starts = [trainer.starting_point(lane.initializer, lane.seed) for lane in lanes]
+        self.variables = jax.tree.map(lambda *each: np.stack(each), *starts)
+        self.moments = [
+            np.array(moment.value) if axis is None else np.zeros((len(lanes), *moment.shape), "f4")
+            for moment, axis in zip(trainer.optimizer.variables, trainer.moment_axes, strict=True)
+        ]
+
+    def train_epoch(self, rows: np.ndarray) -> None:
+        steps = -(-len(rows) // self.batch_size)
+        room = -(-len(self.data.target) // self.batch_size) if self.trainer.on_cpu else steps
+        order = np.full((len(self.shufflers), room * self.batch_size), PADDING, np.int32)
+        order[:, : len(rows)] = [shuffler.permutation(rows) for shuffler in self.shufflers]
+        self.variables, self.moments = self.trainer.epoch(
+            self.expressions,
+            (self.variables, self.moments),
+            self.lanes,
+            self.data,
+            order.reshape(-1, room, self.batch_size),
+            steps,
+        )
+
+    def snapshot(self, chosen: np.ndarray, otherwise: Any) -> Any:
+        """The `chosen` lanes' variables as they are now, and the rest from an earlier snapshot."""
+        return _either(chosen, self.variables, self.variables if otherwise is None else otherwise)
+
+    def all_diverged(self) -> bool:
+        """NaN in the last layer's weights stays there, so more training would change no score."""
+        return bool(np.isnan(self.variables[0][-1]).any(axis=1).all())
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Logits of shape (networks, rows, outputs)."""
+        chunks = np.resize(rows, (-(-len(rows) // PREDICTED_AT_ONCE), PREDICTED_AT_ONCE))
+        forward = partial(self.trainer.forward, self.expressions, self.variables, self.lanes)
+        outputs = [forward(self.data.features, chunk) for chunk in chunks.astype(np.int32)]
+        return np.concatenate(jax.device_get(outputs), axis=1)[:, : len(rows)]
+
+
+_CPU_OPTIONS = {
+    "xla_cpu_prefer_vector_width": 512,
+    "xla_cpu_multi_thread_eigen": False,  # sums must not depend on the number of cores
+    "xla_disable_hlo_passes": "cse_barrier_expander",  # or it drops the barriers before fusing
+}
+_GPU_OPTIONS: dict[str, Any] = {}

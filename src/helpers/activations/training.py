@@ -1,0 +1,103 @@
+"""What a worker does with a batch: lay out its split, train it, and score it."""
+
+import time
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from helpers.activations.backend import jax
+from helpers.activations.metrics import all_scores, scorer
+from helpers.activations.targets import row_weights, scaled_target
+from helpers.activations.trainer import PREDICTED_AT_ONCE, Arrays, Population, Trainer
+from helpers.activations.trials import Batch, Network, Rows, Split
+from helpers.datasets import Dataset, fit_scaler
+
+_SPLIT_BYTES_KEPT = 400e6
+_FITS_IN_CACHE = 8000  # weights; eight such networks stay in a core's L2 cache
+_STEPS_WORTH_A_CHECK = 100
+
+
+class _Prepared(NamedTuple):
+    rows: Rows
+    arrays: Arrays
+    offset: float
+    spread: float
+
+
+_prepared: dict[tuple[Dataset, Split, str], _Prepared] = {}
+
+
+@lru_cache(maxsize=1)
+def _images_on_device(dataset: Dataset) -> jax.Array:
+    return jax.device_put(dataset.features)
+
+
+def _prepare(dataset: Dataset, split: Split, class_weights: str) -> _Prepared:
+    key = (dataset, split, class_weights)
+    if key not in _prepared:
+        rows = split.rows(dataset)
+        if dataset.features.ndim > 2:
+            features = _images_on_device(dataset)
+        else:
+            features = fit_scaler(dataset, rows.train, split.scaling)(dataset.features)
+        target, offset, spread = scaled_target(dataset, rows.train)
+        arrays = Arrays(features, target, row_weights(dataset, rows.train, class_weights))
+        while _prepared and sum(kept[0].features.nbytes for kept in _prepared) > _SPLIT_BYTES_KEPT:
+            del _prepared[next(iter(_prepared))]
+        _prepared[key] = _Prepared(rows, jax.device_put(arrays), offset, spread)
+    return _prepared[key]
+
+
+_cached_trainer = lru_cache(maxsize=8)(Trainer)
+
+
+def _trainer(dataset: Dataset, network: Network, leaky: bool) -> Trainer:
+    outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
+    return _cached_trainer(network, dataset.features.shape[1:], outputs, dataset.task, leaky)
+
+
+def train(dataset: Dataset, batch: Batch) -> np.ndarray:
+    """Each lane's scores, in the order of the task's metrics; NaN where it diverged."""
+    rows, arrays, offset, spread = _prepare(dataset, batch.split, batch.network.class_weights)
+    trainer = _trainer(dataset, batch.network, any(lane.learned_leak for lane in batch.lanes))
+    population = Population(trainer, batch.lanes, arrays, batch.network.batch_size)
+
+    def outputs_on(some_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+        outputs = population.predict(some_rows) * spread + offset
+        return outputs, dataset.target[some_rows], dataset.task
+
+    metric = batch.split.checkpoint_metric
+    best = np.full(len(batch.lanes), -np.inf)
+    checkpoint = None
+    long_epochs = len(rows.train) > _STEPS_WORTH_A_CHECK * batch.network.batch_size
+    for _ in range(batch.epochs):
+        population.train_epoch(rows.train)
+        if metric:
+            fitness = scorer(*outputs_on(rows.development))(metric)
+            checkpoint = population.snapshot(fitness > best, otherwise=checkpoint)
+            best = np.fmax(best, fitness)
+        if long_epochs and population.all_diverged():
+            break
+    if checkpoint is not None:
+        population.variables = checkpoint
+    return all_scores(*outputs_on(rows.test if batch.split.tested else rows.development))
+
+
+def seconds_to_train(dataset: Dataset, batch: Batch) -> float:
+    train(dataset, batch._replace(epochs=1))  # compiles
+    start = time.perf_counter()
+    train(dataset, batch)
+    return time.perf_counter() - start
+
+
+def device_and_width(dataset: Dataset, network: Network) -> tuple[str, int]:
+    """This worker's device, and how many networks should train side by side on it."""
+    device = jax.devices()[0]
+    weights = _trainer(dataset, network, False).model.count_params()
+    if device.platform == "cpu":
+        return "cpu", 8 if weights <= _FITS_IN_CACHE else 1
+    widest = max(dataset.features[0].size, *network.layers)
+    lane_bytes = 4 * (10 * weights + 8 * widest * max(PREDICTED_AT_ONCE, network.batch_size))
+    fitting = device.memory_stats()["bytes_limit"] // (2 * lane_bytes)
+    return device.device_kind, min(512, 1 << max(fitting.bit_length() - 1, 0))

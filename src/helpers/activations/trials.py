@@ -1,0 +1,105 @@
+"""What one training consists of. Its scores depend on these values and on the data alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from helpers.activations.expression import Activation
+from helpers.datasets import Dataset, split_rows, subsample_rows
+
+
+@dataclass(frozen=True)
+class Network:
+    """A network and how it learns. Images first pass LeNet-5's two convolution blocks.
+
+    `builder(input_shape, outputs, activation)`, if given, returns a Keras model to use instead.
+    It calls `activation()` for each activation layer, and ends in `outputs` raw logits.
+    """
+
+    layers: tuple[int, ...]
+    l2: float
+    dropout: float
+    class_weights: str
+    learning_rate: float
+    batch_size: int
+    pooling: str
+    builder: Callable[..., Any] | None = None
+
+
+class Rows(NamedTuple):
+    train: np.ndarray
+    development: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True)
+class Split:
+    """Which rows train a network, and which score it.
+
+    `seed` decides the test rows, unless the data has official ones. `draw` decides which of the
+    others are development rows; None trains on them all. The score comes from the development
+    rows, or from the test rows if `tested`. With a `checkpoint_metric`, it is the test score
+    of the epoch that did best on the development rows.
+    """
+
+    seed: int
+    draw: int | None
+    test_fraction: float
+    development_fraction: float
+    scaling: str
+    subsample: int | None = None
+    tested: bool = False
+    checkpoint_metric: str | None = None
+
+    def rows(self, dataset: Dataset) -> Rows:
+        if dataset.test_rows is None:
+            train, test = split_rows(dataset, None, self.test_fraction, self.seed)
+        else:
+            test = dataset.test_rows
+            train = np.setdiff1d(np.arange(len(dataset)), test)
+        if self.subsample is not None and self.subsample < len(train):
+            train = subsample_rows(dataset, train, self.subsample, self.seed)
+        if self.draw is None:
+            return Rows(train, train[:0], test)
+        train, held = split_rows(dataset, train, self.development_fraction, [self.seed, self.draw])
+        return Rows(train, held, test)
+
+
+class Candidate(NamedTuple):
+    """An activation and an initializer. With `learned_leak`, ReLU becomes PReLU."""
+
+    activation: Activation
+    initializer: str = "glorot_uniform"
+    learned_leak: bool = False
+
+    @property
+    def formula(self) -> str:
+        return "prelu(x)" if self.learned_leak else self.activation.formula
+
+
+class Trial(NamedTuple):
+    candidate: Candidate
+    split: Split
+    epochs: int
+    seed: int
+    exact: bool = False
+
+
+class Lane(NamedTuple):
+    """One network of a batch: its function is a lookup table or an exact expression."""
+
+    function: np.ndarray | Activation
+    initializer: str
+    seed: int
+    learned_leak: bool = False
+
+
+class Batch(NamedTuple):
+    """Networks that train side by side. Those with tables share one seed."""
+
+    lanes: list[Lane]
+    network: Network
+    split: Split
+    epochs: int
