@@ -110,8 +110,7 @@ def run(
 @main.command()
 @_profile_option
 @click.option("--all", "everything", is_flag=True, help="Also run those that need a download.")
-@click.option("--pdf", is_flag=True, help="Also print the book to a PDF; needs Chromium.")
-def build(profile: str, everything: bool, pdf: bool) -> None:
+def build(profile: str, everything: bool) -> None:
     """Run the experiments that are out of date, and render the book."""
     from helpers.runs.plan import make_plan
     from helpers.runs.runner import carry_out
@@ -120,14 +119,21 @@ def build(profile: str, everything: bool, pdf: bool) -> None:
     names = [name for name, e in project.experiments.items() if everything or not e.download]
     for plan in [make_plan(project, name, profile) for name in names]:
         carry_out(plan)
-    _render(project, profile, pdf)
+    _render(project, profile)
 
 
 @main.command()
-@click.option("--pdf", is_flag=True, help="Also print the book to a PDF; needs Chromium.")
-def read(pdf: bool) -> None:
+def read() -> None:
     """Render the book from the published runs, with no training."""
-    _render(_working_copy(), None, pdf)
+    _render(_working_copy(), None)
+
+
+@main.command()
+def pdf() -> None:
+    """Print the book as last rendered, or else the published one; needs Chromium."""
+    from helpers.book.build import render_pdf
+
+    click.echo(f"The PDF is at {_short(render_pdf(_working_copy()))}")
 
 
 @main.command()
@@ -206,11 +212,10 @@ def _working_copy() -> Project:
     return project
 
 
-def _render(project: Project, profile: str | None, pdf: bool) -> None:
+def _render(project: Project, profile: str | None) -> None:
     from helpers.book.build import render
 
-    for path in render(project, profile, pdf):
-        click.echo(f"The book is at {_short(path)}")
+    click.echo(f"The book is at {_short(render(project, profile))}")
 
 
 def _short(path: Path) -> str:

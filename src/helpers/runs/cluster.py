@@ -1,40 +1,56 @@
 """Workers on a Dask cluster, which need evobook installed but no shared disk."""
 
+import multiprocessing
+import pickle
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+import cloudpickle
 import distributed
 
-from . import sharing
-from .processes import hold_to_one_core
+from .local import LocalPool
 from .progress import say
 from .sharing import Function, Shared
 
 _PREFIX = "evobook"
-# DEAP and mlrose draw from global generators, so a worker's threads must take turns.
-_one_job_at_a_time = threading.Lock()
+_CONNECT_SECONDS = 10
+
+# In a Dask worker: the data that has arrived, by token, and a process for each of its threads.
+_delivered: dict[str, Shared] = {}
+_pools: dict[int, LocalPool] = {}
 
 
 class _Delivery(distributed.WorkerPlugin):
     """Carries shared data to each worker once, also to those that join or restart later."""
 
     def __init__(self, shared: Shared) -> None:
-        self.token, self.payload = shared.token, shared.payload
+        self.shared = shared
 
     def setup(self, worker: distributed.Worker) -> None:
-        hold_to_one_core()
-        sharing.receive(self.token, self.payload)
+        multiprocessing.current_process().daemon = False  # or it may not start processes
+        _delivered[self.shared.token] = self.shared
 
     def teardown(self, worker: distributed.Worker) -> None:
-        sharing.forget(self.token)
+        _delivered.pop(self.shared.token, None)
+        for pool in list(_pools.values()):
+            pool.forget(self.shared.token)
 
 
-def _work(parcel: Shared, token: str) -> Any:
-    function, job = parcel.value
-    with _one_job_at_a_time:
-        return function(sharing.held[token], job)
+def _pass_on(parcel: bytes, token: str) -> bytes:
+    """Run a job in a process like a local worker's, so that its result is the same.
+
+    Dask's own threads draw from the global generator that DEAP and mlrose rely on.
+    """
+    pool = _pools.setdefault(threading.get_ident(), LocalPool(1))
+    ((_, result),) = pool.completed(_open_and_run, [parcel], _delivered[token])
+    return result
+
+
+def _open_and_run(shared: Any, parcel: bytes) -> bytes:
+    function, job = pickle.loads(parcel)
+    return cloudpickle.dumps(function(shared, job))
 
 
 def _abandoned_deliveries(dask_scheduler: distributed.Scheduler) -> list[str]:
@@ -47,7 +63,9 @@ class ClusterPool:
 
     def __init__(self, address: str) -> None:
         try:
-            self._client = distributed.Client(address, timeout=10, set_as_default=False)
+            self._client = distributed.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
             raise ValueError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from error
         self._deliveries: dict[str, str] = {}
@@ -60,7 +78,7 @@ class ClusterPool:
 
     @property
     def count(self) -> int:
-        return max(1, len(self._client.nthreads()))
+        return max(1, sum(self._client.nthreads().values()))
 
     def completed(
         self, function: Function, jobs: Sequence[Any], shared: Shared
@@ -69,13 +87,12 @@ class ClusterPool:
             name = f"{_PREFIX} {self._client.id} {shared.token}"
             self._client.register_plugin(_Delivery(shared), name=name)
             self._deliveries[shared.token] = name
-        # Wrapped, or Dask would search each job for tasks of its own to run.
-        parcels = [Shared((function, job)) for job in jobs]
-        futures = self._client.map(_work, parcels, token=shared.token, pure=False)
+        parcels = [cloudpickle.dumps((function, job)) for job in jobs]
+        futures = self._client.map(_pass_on, parcels, token=shared.token, pure=False)
         indexes = {future.key: index for index, future in enumerate(futures)}
         try:
             for future in distributed.as_completed(futures, loop=self._client.loop):
-                yield indexes.pop(future.key), future.result()
+                yield indexes.pop(future.key), pickle.loads(future.result())
                 future.release()
         finally:
             self._client.cancel([future for future in futures if future.key in indexes])

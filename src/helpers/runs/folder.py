@@ -62,7 +62,6 @@ class RunFolder:
             dtype=dict.fromkeys(text, "str"),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         for column in text:
             frame[column] = frame[column].str.replace(f"^'(?={FORMULA_START})", "", regex=True)

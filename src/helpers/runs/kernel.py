@@ -21,7 +21,8 @@ class PrivateKernel(KernelManager):
 
     @functools.cached_property
     def kernel_spec(self) -> KernelSpec:
-        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        # By default the current folder is importable, and a user's `random.py` breaks NumPy.
+        launch = [sys.executable, "-m", "ipykernel", "-f", "{connection_file}"]
         options = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=False"]
-        return KernelSpec(argv=[*launch, *options], language="python")
+        # Otherwise the current folder is importable, and a user's `random.py` breaks NumPy.
+        safe_path = {"PYTHONSAFEPATH": "1"}
+        return KernelSpec(argv=[*launch, *options], env=safe_path, language="python")

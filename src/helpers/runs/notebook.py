@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,10 @@ from typing import Any
 from .kernel import PrivateKernel
 from .processes import ONE_CORE, PARENT_VARIABLE
 from .progress import TERMINAL_VARIABLE
+
+# evobook raises these, with messages that stand by themselves.
+_OWN_ERRORS = ("ValueError", "OSError", "ChildProcessError")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class NotebookError(ValueError):
@@ -39,11 +44,9 @@ def execute_notebook(
                 iopub_timeout=600,
             )
         except papermill.PapermillExecutionError as error:
-            cause = (
-                error.evalue if error.ename == "ValueError" else f"{error.ename}: {error.evalue}"
-            )
+            cause = error.evalue if error.ename in _OWN_ERRORS else f"{error.ename}: {error.evalue}"
             failure = NotebookError(f"{path.name} stopped in cell {error.exec_count}. {cause}")
-            failure.add_note("\n".join(error.traceback))
+            failure.add_note(_COLOUR.sub("", "\n".join(error.traceback)))
             raise failure from None
         except DeadKernelError:
             failure = NotebookError(

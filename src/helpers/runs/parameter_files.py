@@ -4,6 +4,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
+from yaml.reader import ReaderError
+
+_LARGEST_FILE = 10**6
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -16,9 +19,9 @@ class _TextLoader(yaml.SafeLoader):
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
-        names = [key.value for key, _ in node.value]
+        names = [str(key.value).lower() for key, _ in node.value]
         for index, (key, _) in enumerate(node.value):
-            if key.value in names[:index]:
+            if names[index] in names[:index]:
                 raise ValueError(
                     f"{key.value!r} is set twice, again on line {key.start_mark.line + 1}"
                 )
@@ -26,11 +29,16 @@ class _TextLoader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """Read a file of `name: value` lines, with its scalars as text."""
+    """Read a file of `name: value` lines, with its names in lower case and its values as text."""
+    if path.stat().st_size > _LARGEST_FILE:
+        raise ValueError(f"{path} is larger than 1 MB, so it is no parameter file.")
     try:
-        values = yaml.load(path.read_bytes(), _TextLoader)
+        # YAML forbids the tabs with which editors align values and indent JSON.
+        values = yaml.load(path.read_bytes().replace(b"\t", b" "), _TextLoader)
+    except ReaderError as error:
+        raise ValueError(f"{path} is not UTF-8 text. Save it as that.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError(f"Cannot read {path} as YAML: {error}") from error
     if not isinstance(values, dict | None):
         raise ValueError(f"{path} must hold lines of the form 'name: value'.")
-    return values or {}
+    return {str(name).lower(): value for name, value in (values or {}).items()}

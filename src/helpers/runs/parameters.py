@@ -21,7 +21,7 @@ from .names import unknown_name
 PLACEMENT = frozenset({"workers", "scheduler", "out"})
 
 _LIST_ERRORS = {"list_type", "tuple_type", "set_type", "frozen_set_type"}
-_TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
+_QUOTED = re.compile(r""" *(?:"([^"]*)"|'([^']*)') *(?:,|\Z)""")
 
 
 class Parameters(BaseModel):
@@ -91,7 +91,7 @@ class Parameters(BaseModel):
 def _readings(value: Any, error_kinds: set[str]) -> Iterator[Any]:
     """Yield what a refused `value` may stand for, given why it was refused."""
     if error_kinds & _LIST_ERRORS and value is not None:
-        value = split_list(value) if isinstance(value, str) else [value]
+        value = split_list(str(value)) if isinstance(value, str | bool) else [value]
         yield value
     if isinstance(value, bool) and error_kinds & {"string_type", "literal_error"}:
         yield str(value)
@@ -114,20 +114,29 @@ def split_list(text: str) -> list[str]:
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
-    items: list[list[str]] = [[]]
-    depth = 0
-    for token in _TOKEN.findall(text):
-        depth += (token in "([") - (token in ")]")
-        if token == "," and depth == 0:
-            items.append([])
+    items, start = [], 0
+    while start < len(text):
+        if quoted := _QUOTED.match(text, start):
+            items.append(quoted[1] or quoted[2])
+            start = quoted.end()
         else:
-            items[-1].append(token)
-    stripped = ("".join(item).strip() for item in items)
-    return [_unquoted(item) for item in stripped if item]
+            end = _next_comma(text, start)
+            items.append(text[start:end].strip())
+            start = end + 1
+    return [item for item in items if item]
 
 
-def _unquoted(item: str) -> str:
-    return item[1:-1] if len(item) > 1 and _TOKEN.fullmatch(item) else item
+def _next_comma(text: str, start: int) -> int:
+    """Find the comma that ends an item; a bracket that never closes is ordinary text."""
+    depth, first = 0, len(text)
+    for position in range(start, len(text)):
+        character = text[position]
+        if character == "," and depth == 0:
+            return position
+        if character == ",":
+            first = min(first, position)
+        depth = max(0, depth + (character in "([") - (character in ")]"))
+    return first if depth else len(text)
 
 
 def _faults(error: ValidationError, values: Mapping[str, Any]) -> Iterator[str]:

@@ -37,9 +37,10 @@ def _execute(plan: Plan) -> RunFolder:
 
     code = plan.code  # as it is now, whatever is edited while the run lasts
     handover = beside(plan.destination, "work") / "run"
+    values = plan.parameters.model_dump(mode="json", exclude={"out"})
     executed = execute_notebook(
         plan.project.notebook_file(plan.notebook),
-        plan.parameters.model_dump(mode="json", exclude={"out"}),
+        values,
         {HANDOVER_VARIABLE: str(handover)},
     )
     run = RunFolder.if_present(handover)
@@ -47,6 +48,11 @@ def _execute(plan: Plan) -> RunFolder:
         raise ValueError(f"{plan.notebook}.ipynb ended without calling run.finish(summary).")
     files = {name: (handover / name).read_bytes() for name in run.info["files"]}
     scrub = path_scrubber(plan.parameters.input_files())
+    # papermill writes accents as escapes, in which a path would go unrecognized.
+    lines = [f"{name} = {value!r}" for name, value in scrub(values).items() if name != "scheduler"]
+    for cell in executed["cells"]:
+        if "injected-parameters" in cell["metadata"]["tags"]:
+            cell["source"] = "\n".join(["# Parameters", *lines])
     files[NOTEBOOK] = json.dumps(scrub(executed), indent=1).encode()
     origin = {"notebook": plan.notebook, "experiment": plan.experiment, "profile": plan.profile}
     earlier = occupant(plan.destination)

@@ -6,6 +6,8 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+import cloudpickle
+
 Function = Callable[[Any, Any], Any]
 
 # In a worker: the objects that it has received, by token.
@@ -21,9 +23,10 @@ class Shared:
 
     @functools.cached_property
     def payload(self) -> bytes:
-        import cloudpickle
-
         return cloudpickle.dumps(self.value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"token": self.token, "payload": self.payload}  # only a worker needs the object
 
 
 def receive(token: str, payload: bytes) -> None:

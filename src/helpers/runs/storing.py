@@ -97,12 +97,18 @@ def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]
             symlinks=True,
             ignore=lambda folder, _: ours if Path(folder) == destination else (),
         )
-    new.mkdir(exist_ok=True)
-    for name, content in contents.items():
-        with (new / name).open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+    try:
+        new.mkdir(exist_ok=True)
+        for name, content in contents.items():
+            with (new / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+    except OSError as error:
+        raise OSError(
+            f"Cannot write {destination}: {error.strerror}. Free some space there; the same "
+            "command then replays the run from the cache."
+        ) from error
     if earlier:
         destination.rename(old)
     new.replace(destination)

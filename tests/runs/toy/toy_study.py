@@ -1,6 +1,8 @@
 """A study that takes no time, to test everything around a notebook."""
 
 import os
+import random
+import signal
 import time
 from pathlib import Path
 
@@ -28,3 +30,35 @@ def square(pause, number):
 def process_id(shared, job):
     time.sleep(job)
     return os.getpid()
+
+
+def draw(shared, seed):
+    """Use the global generator, as DEAP and mlrose do."""
+    random.seed(seed)
+    time.sleep(0.01)
+    return random.random()
+
+
+def die_once(marker, job):
+    if job == 2 and not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return job
+
+
+class Counted:
+    """Counts how often a process has received an object of this class."""
+
+    arrivals = 0
+
+    def __reduce__(self):
+        return arrive, ()
+
+
+def arrive():
+    Counted.arrivals += 1
+    return Counted()
+
+
+def arrivals(shared, job):
+    return Counted.arrivals

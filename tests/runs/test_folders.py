@@ -1,0 +1,80 @@
+import errno
+import json
+import os
+import shutil
+
+import pandas as pd
+import pytest
+
+from helpers.runs import Run, RunFolder, storing
+
+
+@pytest.fixture
+def finish(toy_study, tmp_path):
+    def finish(summary=None, **values):
+        run = Run(toy_study.Toy(out=str(tmp_path / "run"), workers=1, **values))
+        run.save("table", pd.DataFrame({"a": [1]}))
+        default = pd.DataFrame({"method": ["a"], "score": [1.0]})
+        return run.finish(default if summary is None else summary)
+
+    return finish
+
+
+def test_a_summary_returns_exactly_and_stays_text_in_a_spreadsheet(finish):
+    methods = ["=1+1", "-x", "'=quoted", "@a", "NA", "007", 'é, "b"', "+x\n"]
+    summary = pd.DataFrame({"method": methods, "score": -0.1 - 0.2, "note": ["-", *[None] * 7]})
+    folder = finish(summary)
+    pd.testing.assert_frame_equal(folder.summary, summary)
+    cells = pd.read_csv(folder.path / "summary.csv", keep_default_na=False)["method"]
+    assert not cells.str.match(r"[=+\-@]").any()
+
+
+def test_a_folder_of_the_users_is_left_alone(finish, tmp_path):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/run.json").write_text('{"mine": true}')
+    with pytest.raises(ValueError, match="not a run folder"):
+        finish()
+    assert [file.read_text() for file in (tmp_path / "run").iterdir()] == ['{"mine": true}']
+
+
+def test_other_parameters_do_not_replace_a_run(finish, tmp_path):
+    finish(jobs=1)
+    with pytest.raises(ValueError, match="other parameters"):
+        finish(jobs=2)
+    assert RunFolder(tmp_path / "run").parameters["jobs"] == 1
+
+
+def test_files_that_a_user_added_survive_a_rerun(finish):
+    path = finish().path
+    (path / "notes").mkdir()
+    (path / "notes/summary.csv").write_text("mine")
+    assert finish(pd.DataFrame({"method": ["new"]})).summary["method"].tolist() == ["new"]
+    assert (path / "notes/summary.csv").read_text() == "mine"
+
+
+def test_a_full_disk_leaves_the_earlier_run(finish, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    finish()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"Cannot write .*run: No space left"):
+        finish(pd.DataFrame({"method": ["new"]}))
+    assert RunFolder(tmp_path / "run").summary["method"].tolist() == ["a"]
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_a_kill_between_the_two_renames_is_undone(finish):
+    path = finish().path
+    shutil.copytree(path, storing.beside(path, "new"))
+    path.rename(storing.beside(path, "old"))
+    with storing.reserved(path):
+        assert RunFolder.if_present(path)
+    assert [entry.name for entry in path.parent.iterdir()] == ["run"]
+
+
+def test_a_newer_format_is_refused(finish):
+    folder = finish()
+    (folder.path / "run.json").write_text(json.dumps({**folder.info, "evobook_format": 99}))
+    with pytest.raises(ValueError, match="needs a newer evobook"):
+        RunFolder(folder.path)
