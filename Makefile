@@ -1,0 +1,75 @@
+PROFILE ?= quick
+PYTHON ?= python3
+
+# Commands run in .venv, which make sets up. They run in the active conda environment instead if
+# that has evobook, or in any other environment whose bin folder ENV_BIN names.
+ifeq ($(shell test -x "$$CONDA_PREFIX/bin/evobook" && echo yes),yes)
+ENV_BIN ?= $(CONDA_PREFIX)/bin
+endif
+ifdef ENV_BIN
+READY :=
+export PYTHONPATH := $(CURDIR)/src
+else
+ENV_BIN := .venv/bin
+READY := .venv/ready
+endif
+EVOBOOK := "$(ENV_BIN)/evobook"
+RUN := "$(ENV_BIN)/python" -m
+
+.PHONY: help book read all publish pdf lab test lint bench docs setup lock clean
+
+help: ## Show this list
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{printf "make %-8s %s\n", $$1, $$2}'
+
+book: $(READY) ## Run the bundled experiments at PROFILE (quick), and render the book
+	@$(EVOBOOK) build --profile $(PROFILE)
+
+read: $(READY) ## Render the published runs, with no training
+	@$(EVOBOOK) read
+
+all: $(READY) ## Download the large data sets, run everything at PROFILE, and render the book
+	@$(EVOBOOK) build --all --profile $(PROFILE)
+
+publish: $(READY) ## Copy the runs of `make all PROFILE=published` to data/published/
+	@$(EVOBOOK) publish
+
+pdf: $(READY) ## Print the book to book/_build/evobook.pdf; needs Chromium
+	@$(EVOBOOK) pdf
+
+lab: $(READY) ## Open the notebooks in JupyterLab
+	$(RUN) jupyterlab notebooks
+
+test: lint ## Lint, check types and run the tests
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile -ra
+
+lint: $(READY) ## Lint and check types
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+bench: $(READY) ## Time evobook beside its peers
+	$(RUN) benchmarks
+
+docs: $(READY) ## Write docs/parameters.md from the parameter models
+	$(RUN) helpers.book.parameters_page
+
+setup: $(READY) ## Install evobook and its pinned dependencies in .venv
+
+lock: .venv/bin/uv ## Pin the dependencies of pyproject.toml in requirements.lock
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
+
+clean: $(READY) ## Remove the rendered book; runs, the cache and downloads stay
+	@$(EVOBOOK) clean
+
+.venv/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"evobook needs Python 3.11 or newer. Name one with: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
+
+# uv is ten times as fast as pip, but only pip knows a mirror that is set in pip's configuration.
+.venv/ready: pyproject.toml requirements.lock | .venv/bin/uv
+	.venv/bin/uv pip install --quiet --python .venv --compile-bytecode -r requirements.lock -e . \
+		|| .venv/bin/python -m pip install --quiet -r requirements.lock -e .
+	@touch $@

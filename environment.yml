@@ -1,0 +1,48 @@
+# `micromamba create -f environment.yml`, or the same with conda or mamba. Once the environment is
+# active, make uses it.
+name: evobook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - beautifulsoup4>=4.13
+  - click
+  - cloudpickle
+  - dask
+  - deap>=1.4
+  - distributed
+  - filelock
+  - jax>=0.10
+  - jupyter
+  - jupyter-book>=1.0.4,<2
+  - keras>=3.12
+  - lark
+  - lazy-loader
+  - loky
+  - matplotlib
+  - numba>=0.62
+  - numpy>=2
+  - pandas>=2.2
+  - papermill>=2.6
+  - platformdirs
+  - pooch
+  - psutil
+  - pyarrow
+  - pydantic>=2.7
+  - pyyaml
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn
+  - sphinx-exercise
+  - sphinx-mathjax-offline
+  - sphinx-proof
+  - sympy
+  - threadpoolctl
+  - tqdm
+  - pip
+  - pip:
+      - clevercsv
+      - mlrose-hiive==2.2.4
+      - python-calamine>=0.12
+      - --editable .[dev]
