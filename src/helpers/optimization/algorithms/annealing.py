@@ -1,0 +1,138 @@
+"""Simulated annealing (SA).
+
+Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing", Science 220, 1983.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.checks import MAX_COUNT, flag, one_of, positive, real
+from helpers.optimization.driver import Run
+from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.kernel import Kernel, call_python
+from helpers.optimization.native.rng import uniform
+from helpers.optimization.search import (
+    FAILED,
+    Search,
+    accept,
+    next_iteration,
+    restart,
+    try_neighbour,
+    worth,
+)
+
+SCHEDULES = ("geometric", "arithmetic", "exponential")
+MEASURED_LOSSES = 20  # worse neighbours that a measured temperature is taken from
+MEASURED_SHARE = 1 / 3  # of their mean loss: such a move is at first made one time in 20
+FROZEN = 1e-300  # lower temperatures count as 0, since subnormal numbers are slow
+HOPELESS = 37.0  # exp(-37) is below the smallest random number
+
+
+@dataclass(frozen=True)
+class Annealing(Algorithm):
+    """Try one random neighbour in each iteration; accept a loss d with probability exp(-d / T).
+
+    At step t, from 0, the temperature T is the larger of `floor` and
+
+    - `temperature * cooling**t` (geometric),
+    - `temperature - cooling * t` (arithmetic), or
+    - `temperature * exp(-cooling * t)` (exponential).
+
+    Args:
+        temperature: The first temperature. By default the run begins by climbing until it has seen
+            20 worse neighbours, and starts from a third of their mean loss.
+        cooling: See above. By default T falls to `final_ratio` of its start by the end of the run.
+        schedule: A name above, a function from t to T, or an mlrose schedule.
+        floor: The lowest temperature.
+        final_ratio: See `cooling`.
+        neighbour: The name of the move. The default is the problem's.
+        reciprocal: Measure losses in 1 / cost, as ABAGAIL does for tours and networks.
+    """
+
+    temperature: float | None = None
+    cooling: float | None = None
+    schedule: Any = "geometric"
+    floor: float = 0.0
+    final_ratio: float = 1e-3
+    neighbour: str | None = None
+    reciprocal: bool = False
+
+    label = "SA"
+
+    def __post_init__(self) -> None:
+        if self.custom_schedule is None:
+            self._check("schedule", one_of, SCHEDULES)
+        elif self.temperature is not None or self.cooling is not None:
+            raise ValueError("a custom schedule sets the temperature: drop temperature and cooling")
+        self._check("temperature", real, 0)
+        self._check("cooling", real, 0, 1 if self.schedule == "geometric" else math.inf)
+        self._check("floor", real, 0)
+        self._check("final_ratio", positive)
+        self._check("final_ratio", real, 0, 1)
+        self._check("reciprocal", flag)
+
+    @property
+    def custom_schedule(self) -> Callable[[int], float] | None:
+        function = getattr(self.schedule, "evaluate", self.schedule)
+        return function if callable(function) else None
+
+    def decay(self, run: Run) -> tuple[float, float, float]:
+        """Each step's factor, what it subtracts, and what it subtracts as a share of the start."""
+        if self.cooling is not None:
+            factor = {"geometric": self.cooling, "exponential": math.exp(-self.cooling)}
+            arithmetic = self.schedule == "arithmetic"
+            return factor.get(self.schedule, 1.0), self.cooling if arithmetic else 0.0, 0.0
+        steps = int(min(run.search["budget"], run.search["iterations"]))
+        steps = max(steps if steps < MAX_COUNT else int(run.search["patience"]), 1)
+        if self.schedule == "arithmetic":
+            return 1.0, 0.0, (1 - self.final_ratio) / steps
+        return self.final_ratio ** (1 / steps), 0.0, 0.0
+
+    def kernel(self, run: Run) -> Kernel:
+        run.use_moves(self.neighbour)
+        run.use_reciprocal(self.reciprocal)
+        schedule, iteration = self.custom_schedule, run.search["iteration"]
+
+        def ask() -> float:
+            assert schedule
+            return real("the schedule's temperature", schedule(int(iteration) - 1), 0)
+
+        start = 0.0 if schedule else -1.0 if self.temperature is None else self.temperature
+        custom = ask if schedule else None
+        return Kernel(_anneal, run.search, start, self.decay(run), self.floor, custom)
+
+
+@compiled
+def _anneal(search: Search, start: float, decay: Any, floor: float, custom: int) -> None:
+    """A negative `start` is to be measured."""
+    factor, decrement, share = decay
+    temperature = max(start, 0.0)
+    decrement += share * temperature
+    unmeasured, measured = MEASURED_LOSSES if start < 0 else 0, 0.0
+    search.temperature = max(temperature, floor)
+    restart(search)
+    while next_iteration(search):
+        if custom:
+            temperature = call_python(custom)
+            if math.isnan(temperature):
+                search.stop = FAILED
+        search.temperature = max(temperature, floor)
+        score = try_neighbour(search)
+        if score >= search.current:
+            accept(search, score)
+        else:
+            loss = worth(search, search.current) - worth(search, score)
+            if loss < HOPELESS * search.temperature:
+                if uniform(search.rng) < math.exp(-loss / search.temperature):
+                    accept(search, score)
+            if unmeasured and loss < math.inf:
+                measured += loss * (MEASURED_SHARE / MEASURED_LOSSES)
+                unmeasured -= 1
+                if not unmeasured:
+                    temperature = measured
+                    decrement += share * measured
+                    continue
+        temperature = temperature * factor - decrement if temperature > FROZEN else 0.0

@@ -1,0 +1,123 @@
+"""MIMIC, with a dependency tree in place of the original chain.
+
+De Bonet, Isbell and Viola, "MIMIC: Finding optima by estimating probability densities", NIPS 1996;
+Baluja and Davies, "Using optimal dependency-trees for combinatorial optimization", ICML 1997.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.checks import MAX_MIMIC_SIZE, MAX_POPULATION, one_of, real, whole
+from helpers.optimization.driver import Run
+from helpers.optimization.models.bits import bit_model
+from helpers.optimization.models.categories import category_model, sort_by_keys
+from helpers.optimization.models.gaussian import gaussian_model
+from helpers.optimization.models.tree import TreeFitter
+from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.kernel import Kernel, call
+from helpers.optimization.operators.selection import best_first
+from helpers.optimization.search import Search, evaluate, next_iteration, randomize, stand_on_best
+from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
+
+TIES = ("best", "all", "first")
+
+
+@dataclass(frozen=True)
+class Mimic(Algorithm):
+    """In each iteration, fit a Chow-Liu tree to the best samples and draw new samples from it.
+
+    `result.details` holds the last tree: each variable's "parents" (-1 at the root), and the mutual
+    "information" of the edge to its parent, in nats.
+
+    Args:
+        samples: How many states to draw in each iteration.
+        keep: How many of the best the tree is fitted to. The default is a fifth.
+        smoothing: m in P(value | parent) = (count + m / values) / (total + m). On reals, the weight
+            of one sample that lies a step away from its prediction.
+        ties: "best" keeps exactly the best. "all" adds those tied with the last of them, as mlrose
+            does. "first" keeps the first that are as good as the best one left out, as ABAGAIL does.
+        encoding: For permutations. "positions" models the item at each position, and draws none
+            twice. "keys" models a sort key for each item, as ABAGAIL does.
+    """
+
+    samples: int = 200
+    keep: int | None = None
+    smoothing: float = 0.1
+    ties: str = "best"
+    encoding: str = "positions"
+
+    label = "MIMIC"
+
+    def __post_init__(self) -> None:
+        self._check("samples", whole, 2, MAX_POPULATION)
+        self._check("keep", whole, 1, self.samples - 1)
+        self._check("smoothing", real, 0)
+        self._check("ties", one_of, TIES)
+        self._check("encoding", one_of, ["positions", "keys"])
+
+    @property
+    def keep_count(self) -> int:
+        return self.keep or max(self.samples // 5, 1)
+
+    def uses_keys(self, run: Run) -> bool:
+        if self.encoding == "keys" and (len(run.starts) or not isinstance(run.space, Permutations)):
+            raise ValueError('encoding="keys" is for permutations, and takes no start')
+        return self.encoding == "keys"
+
+    def kernel(self, run: Run) -> Kernel:
+        space, decode = run.space, None
+        whole("the size of a problem for MIMIC", space.size, 1, MAX_MIMIC_SIZE)
+        samples = genomes = run.states(self.samples, "samples")
+        if self.uses_keys(run):
+            space, genomes = Integers(space.size, max(space.size, 2)), samples.copy()
+            run.bind(randomize=space.randomizer(run.rng))
+            decode = Kernel(sort_by_keys, run.state, run.state, np.empty(space.size + 2, np.int64))
+        fitter = TreeFitter(genomes.view(space.dtype), self.smoothing, run.rng)
+        build: Any = category_model
+        if isinstance(space, Bits | Reals):
+            build = bit_model if isinstance(space, Bits) else gaussian_model
+        model = build(fitter, space)
+        run.details.update(parents=fitter.parents, information=fitter.information)
+        selection = (fitter.kept, fitter.kept_count, self.keep_count, TIES.index(self.ties))
+        steps = (model.read, fitter.kernel(model), model.sample, decode)
+        scores = np.empty(self.samples)
+        return Kernel(_estimate, run.search, samples, genomes, scores, selection, steps)
+
+
+@compiled
+def _estimate(
+    search: Search, samples: Any, genomes: Any, scores: np.ndarray, selection: Any, steps: Any
+) -> None:
+    read, fit_tree, sample, decode = steps
+    for member in range(len(genomes)):
+        randomize(search, genomes[member])
+    while True:
+        for member in range(len(samples)):
+            if decode:
+                call(decode, samples[member], genomes[member])
+            scores[member] = evaluate(search, samples[member])
+        stand_on_best(search, samples, scores)
+        if not next_iteration(search):
+            return
+        _keep(scores, selection)
+        call(read)
+        call(fit_tree)
+        call(sample)
+
+
+@compiled
+def _keep(scores: np.ndarray, selection: Any) -> None:
+    kept, kept_count, keep, ties = selection
+    first = ties == 2
+    best_first(scores, kept, keep + first)
+    count = keep
+    if ties:
+        cutoff, count = scores[kept[keep + first - 1]], 0
+        for member in range(len(scores)):
+            if scores[member] >= cutoff and not (first and count == keep):
+                kept[count] = member
+                count += 1
+    kept_count[0] = count

@@ -1,0 +1,87 @@
+"""Steepest-ascent hill climbing.
+
+Russell and Norvig, Artificial Intelligence: A Modern Approach, under local search.
+"""
+
+from dataclasses import dataclass
+
+from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.checks import MAX_COUNT, whole
+from helpers.optimization.driver import Run
+from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.kernel import Kernel, call
+from helpers.optimization.operators.moves import SET
+from helpers.optimization.problem import Problem
+from helpers.optimization.search import (
+    Search,
+    accept,
+    converge,
+    next_iteration,
+    propose,
+    restart,
+    try_move,
+)
+
+
+@dataclass(frozen=True)
+class SteepestAscent(Algorithm):
+    """Try every neighbour in each iteration, and move to the best if it is an improvement.
+
+    Args:
+        restarts: How often to start again from a local optimum. None restarts for as long as the
+            run lasts.
+        neighbour: The name of the move. The default is the problem's; on reals it is "step".
+    """
+
+    restarts: int | None = 0
+    neighbour: str | None = None
+
+    label = "Steepest ascent"
+
+    def __post_init__(self) -> None:
+        if self.restarts is not None:
+            self._check("restarts", whole, 0)
+
+    def move_name(self, problem: Problem) -> str:
+        finite = [name for name, moves in problem.neighbourhoods().items() if moves.finite]
+        if self.neighbour not in (None, *finite):
+            raise ValueError(
+                f"steepest ascent tries every neighbour, so neighbour must be one of "
+                f"{', '.join(finite)}; not {self.neighbour!r}"
+            )
+        return self.neighbour or finite[0]
+
+    def kernel(self, run: Run) -> Kernel:
+        moves = run.use_moves(self.move_name(run.problem))
+        restarts = MAX_COUNT if self.restarts is None else self.restarts
+        run.details["restarts"] = run.search["restarts"]
+        return Kernel(_ascend, run.search, restarts, moves.kind != SET)
+
+
+@compiled
+def _ascend(search: Search, restarts: int, pairs: int) -> None:
+    restart(search)
+    stuck = False
+    while next_iteration(search):
+        if stuck:
+            search.restarts += 1
+            stuck = False
+            restart(search)
+            continue
+        best, best_position, best_choice = search.current, 0, 0
+        for position in range(search.size):
+            for choice in range(position if pairs else 0, search.choices):  # each pair once
+                if search.stop:
+                    break
+                propose(search, search.state, position, choice)
+                score = try_move(search)
+                if score > best:
+                    best, best_position, best_choice = score, position, choice
+        stuck = best == search.current
+        if not stuck:
+            propose(search, search.state, best_position, best_choice)
+            if search.keep_move:  # the problem keeps the move that it scored last
+                call(search.score_move, search.state)
+            accept(search, best)
+        elif search.restarts >= restarts:
+            converge(search)

@@ -1,0 +1,203 @@
+"""The Python half of the driver: it sets a run up for compiled code and collects the result."""
+
+import math
+from collections.abc import Collection
+from time import perf_counter
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.optimization import checks
+from helpers.optimization.checks import MAX_COUNT
+from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.native.rng import Seed, seed_sequence
+from helpers.optimization.operators.moves import Neighbourhood, toggle
+from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.result import Checkpoint, Result
+from helpers.optimization.search import FAILED, HISTORY_COLUMNS, SEARCH, STOPS, attend, conclude
+
+IMPROVEMENT_ROWS = 1_000_000  # 48 MB of history; later improvements are found by replaying
+ROUTINE_ROWS = 2_500  # more than the longest run needs at their spacing
+MAX_CHECKPOINTS = 100_000
+
+
+class InvalidFitness(ValueError):
+    """A state's fitness is NaN, or its compiled function raised an exception."""
+
+
+class Run:
+    """One search of one problem: its limits, its random numbers and its memory."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        *,
+        budget: int | None = None,
+        iterations: int | None = None,
+        target: float | None = None,
+        patience: int | None = None,
+        seed: Seed = 0,
+        start: ArrayLike | None = None,
+        checkpoints: Collection[int] = (),
+        checkpoint_by: str = "iterations",
+    ) -> None:
+        if budget is None and iterations is None and patience is None:
+            raise ValueError("give a budget, iterations or patience, or the run might never end")
+        self.problem, self.space = problem, problem.space
+        self.details: dict[str, Any] = {}  # arrays that the algorithm fills, for the result
+        self.search = search = np.zeros((), SEARCH)
+        self.rng, self.move = search["rng"], search["move"]
+        self.rng["counter"] = seed_sequence(seed).generate_state(1, np.uint64)[0]
+        self._bound: dict[str, Kernel] = {}
+
+        limits = [("budget", budget, 1), ("iterations", iterations, 0), ("patience", patience, 1)]
+        for name, limit, least in limits:
+            search[name] = MAX_COUNT if limit is None else checks.whole(name, limit, least)
+        search["sign"] = sign = 1 if problem.maximize else -1
+        search["target"] = math.nan if target is None else sign * checks.real("target", target)
+        search["best"] = search["current"] = -math.inf
+        search["temperature"] = math.nan
+        search["poll_step"] = 1
+        search["improvement_rows"] = IMPROVEMENT_ROWS
+
+        self.state, self.best_state = self.space.empty(), self.space.empty()
+        given: Any = [] if start is None else start if np.ndim(start) == 2 else [start]
+        self.starts = np.array([self.space.checked(state) for state in given])
+        search["size"], search["state_bytes"] = self.space.size, self.state.nbytes
+        search["state"], search["best_state"] = self.state.ctypes.data, self.best_state.ctypes.data
+        search["start"], search["starts_left"] = self.starts.ctypes.data, len(self.starts)
+
+        checks.one_of("checkpoint_by", checkpoint_by, ["iterations", "evaluations"])
+        by_iterations = checkpoint_by == "iterations"
+        self._checkpoint_field = (
+            "iteration_checkpoint" if by_iterations else "evaluation_checkpoint"
+        )
+        self._due = _sorted_checkpoints(checkpoints, 0 if by_iterations else 1, self.space.size)
+        self._checkpoints: list[Checkpoint] = []
+        search["iteration_checkpoint"] = search["evaluation_checkpoint"] = MAX_COUNT
+        search[self._checkpoint_field] = self._due[0]
+
+        rows = min(int(search["budget"]), IMPROVEMENT_ROWS) + ROUTINE_ROWS + len(self._due)
+        self._history = np.empty((rows, len(HISTORY_COLUMNS)))
+        self._started = 0.0
+        recording = (search, self._history, self._seconds, self._take_checkpoint)
+        self.bind(attend=Kernel(attend, *recording), conclude=Kernel(conclude, *recording))
+
+    def bind(self, **kernels: Kernel) -> None:
+        """Give kernels to the compiled half, under the names by which it calls them."""
+        self._bound.update(kernels)
+        for name, kernel in kernels.items():
+            self.search[name] = kernel.address
+
+    def scored_by(self, scoring: Scoring) -> Self:
+        """Let compiled code draw and evaluate states."""
+        self._scoring = scoring
+        fitness = Kernel(scoring.fitness, self.state, *scoring.data)
+        self.bind(fitness=fitness, randomize=self.space.randomizer(self.rng))
+        return self
+
+    def use_moves(
+        self, name: str | None = None, setting: str = "neighbour", scored: bool = True
+    ) -> Neighbourhood:
+        """Choose the neighbourhood of `try_neighbour` or, with `scored=False`, of `mutate`."""
+        moves: Neighbourhood = choose(setting, name, self.problem.neighbourhoods())
+        self.search["choices"], self.move["kind"] = moves.choices, moves.kind
+        self.bind(
+            propose=Kernel(moves.propose, self.state, self.move, self.rng, *moves.data),
+            toggle=Kernel(toggle, self.state, self.move),
+        )
+        scoring = self._scoring
+        if scored and scoring.score_move and moves.kind in scoring.scored_moves:
+            self.bind(score_move=Kernel(scoring.score_move, self.state, self.move, *scoring.data))
+            if scoring.remember:
+                self.bind(remember=Kernel(scoring.remember, self.state, *scoring.data))
+            if scoring.keep_move:
+                self.bind(keep_move=Kernel(scoring.keep_move, self.state, self.move, *scoring.data))
+        return moves
+
+    def use_reciprocal(self, reciprocal: bool) -> None:
+        """Let `worth` give one over the cost."""
+        if reciprocal and self.problem.maximize:
+            raise ValueError(f"reciprocal is for costs, but {self.problem.name} is maximized")
+        self.search["reciprocal"] = reciprocal
+
+    def states(self, count: int, setting: str = "population") -> np.ndarray:
+        """Room for `count` states, as rows of bytes, so that one compilation serves all spaces."""
+        checks.genes(setting, count, self.space.size)
+        return np.zeros((count, self.state.nbytes), np.uint8)
+
+    def execute(self, loop: Any) -> Result:
+        """Call the search loop, and collect what it found."""
+        self._started = perf_counter()
+        try:
+            loop()
+            return self._result(self._seconds())
+        finally:
+            self._bound.clear()  # they refer back to this run, which would keep its memory
+
+    def _seconds(self) -> float:
+        return perf_counter() - self._started
+
+    def _public(self, state: np.ndarray) -> np.ndarray:
+        return state.astype(self.space.public_dtype)
+
+    def _take_checkpoint(self) -> float:
+        """Store the last row of the history with its states."""
+        search = self.search
+        row = self._history[search["rows"] - 1].copy()
+        # A new best is reported before the algorithm has moved to it.
+        current = self.state if row[4] == search["sign"] * search["current"] else self.best_state
+        if search["evaluations"] == 1:
+            current = self.best_state
+        states = self._public(self.best_state), self._public(current)
+        self._checkpoints.append(Checkpoint(self._due[len(self._checkpoints)], row, *states))
+        search[self._checkpoint_field] = self._due[len(self._checkpoints)]
+        return 0.0
+
+    def _result(self, seconds: float) -> Result:
+        search, best_state = self.search, self._public(self.best_state)
+        if search["stop"] == FAILED:
+            raise InvalidFitness(
+                f"the fitness {self.problem.name} is NaN for the state {best_state}"
+            )
+        if not search["stop"]:
+            raise ValueError("the algorithm returned early: loop until next_iteration is False")
+        if search["reciprocal"] and search["best"] > 0:
+            raise ValueError(f"reciprocal needs costs of 0 or more, not {-search['best']:g}")
+        while len(self._checkpoints) < len(self._due) - 1:
+            self._take_checkpoint()
+        return Result(
+            best_state=best_state,
+            state=self._public(self.state),
+            stopped=STOPS[search["stop"]],
+            seconds=seconds,
+            maximize=self.problem.maximize,
+            rows=self._history[: search["rows"]].copy(),
+            saved=self._checkpoints,
+            details={name: _plain(value) for name, value in self.details.items()},
+            thinned_from=int(search["thinned_from"]) or None,
+        )
+
+
+def _plain(detail: Any) -> Any:
+    """A Python number, or an array of 64-bit numbers."""
+    array = np.asarray(detail)
+    return array.astype(np.result_type(array, np.int64), copy=False) if array.ndim else array.item()
+
+
+def choose(setting: str, name: str | None, operators: dict[str, Any]) -> Any:
+    """The operator of that name, or else the first."""
+    return operators[
+        next(iter(operators)) if name is None else checks.one_of(setting, name, operators)
+    ]
+
+
+def _sorted_checkpoints(checkpoints: Collection[int], least: int, size: int) -> list[int]:
+    """The distinct checkpoints in order, and after them one that is never reached."""
+    if not isinstance(checkpoints, Collection):
+        raise ValueError(f"checkpoints must be a list of whole numbers, not {checkpoints!r}")
+    checks.whole("the number of checkpoints", len(checkpoints), 0, MAX_CHECKPOINTS)
+    due = {checks.whole("a checkpoint", point, least) for point in checkpoints} - {MAX_COUNT}
+    checks.genes("the number of checkpoints", len(due), size)
+    return [*sorted(due), MAX_COUNT]

@@ -1,0 +1,86 @@
+"""`optimize`: one call for every problem, algorithm and engine."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.checks import one_of
+from helpers.optimization.custom import Custom
+from helpers.optimization.driver import InvalidFitness, Run
+from helpers.optimization.native.rng import Seed
+from helpers.optimization.problem import Problem
+from helpers.optimization.result import Result
+
+
+def optimize(
+    problem: Problem,
+    algorithm: Algorithm,
+    budget: int | None = None,
+    *,
+    iterations: int | None = None,
+    target: float | None = None,
+    patience: int | None = None,
+    seed: Seed = 0,
+    start: ArrayLike | None = None,
+    checkpoints: Collection[int] = (),
+    checkpoint_by: str = "iterations",
+    engine: str = "numba",
+) -> Result:
+    """Search a problem with an algorithm until the first of the limits is reached.
+
+    Args:
+        budget: The most fitness evaluations. It is never exceeded.
+        iterations: The most steps or generations. The first state or population is iteration 0.
+        target: Stop at this fitness or a better one.
+        patience: Stop after this many iterations without a new best.
+        seed: A whole number, or a tuple of them. The same seed gives the same search.
+        start: The first state. Several, as rows, fill the first population or begin the restarts.
+        checkpoints: When to store the best and the current state, in `result.checkpoints`.
+        checkpoint_by: What the checkpoints count: "iterations" or "evaluations".
+        engine: "numba", or "mlrose" to run mlrose-hiive's implementation of the algorithm.
+
+    Example:
+        >>> from helpers.optimization import Annealing, OneMax, optimize
+        >>> optimize(OneMax(50), Annealing(), budget=10_000, target=50).stopped
+        'target'
+    """
+    if not isinstance(problem, Problem):
+        raise ValueError(f"{problem!r} is no problem; wrap a function as Custom(function, space)")
+    if not isinstance(algorithm, Algorithm):
+        raise ValueError(f"{algorithm!r} is no algorithm; give one such as Annealing()")
+    limits: dict[str, Any] = {
+        "budget": budget,
+        "iterations": iterations,
+        "target": target,
+        "patience": patience,
+        "seed": seed,
+        "start": start,
+    }
+    new_run = partial(Run, problem, checkpoints=checkpoints, checkpoint_by=checkpoint_by, **limits)
+    if one_of("engine", engine, ["numba", "mlrose"]) == "mlrose":
+        from helpers.optimization.hiive.engine import run_on_mlrose
+
+        result = run_on_mlrose(new_run(), algorithm)
+    else:
+        result = _run_compiled(new_run, algorithm)
+    if result.thinned_from:
+        result.replay = partial(optimize, problem, algorithm, engine=engine, **limits)
+    return result
+
+
+def _run_compiled(new_run: partial[Run], algorithm: Algorithm) -> Result:
+    run = new_run()
+    if isinstance(run.problem, Custom):
+        scoring = run.problem.compiled_scoring(algorithm.evaluations_at_most(run))
+        run.details["compiled"] = scoring is not None
+        if scoring is not None:
+            # If the compiled function fails or disagrees with Python, Python has the last word.
+            with suppress(InvalidFitness):
+                return run.execute(algorithm.kernel(run.scored_by(scoring)))
+            run = new_run()
+            run.details["compiled"] = False
+    return run.execute(algorithm.kernel(run.scored_by(run.problem.scoring())))

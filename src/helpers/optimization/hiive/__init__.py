@@ -1,0 +1,22 @@
+"""mlrose-hiive as a second engine."""
+
+import sys
+import warnings
+from types import ModuleType
+from typing import Any
+
+
+def allow_import() -> None:
+    """Stand in for a module that mlrose-hiive imports and that joblib no longer has."""
+    stand_in: Any = ModuleType("joblib.my_exceptions")
+    stand_in.WorkerInterrupt = type("WorkerInterrupt", (Exception,), {})
+    sys.modules.setdefault(stand_in.__name__, stand_in)
+
+
+def load() -> Any:
+    """Import and return the package `mlrose_hiive`."""
+    allow_import()
+    with warnings.catch_warnings(action="ignore"):
+        import mlrose_hiive
+
+    return mlrose_hiive

@@ -1,0 +1,244 @@
+"""Run an algorithm on mlrose-hiive's loops, under our driver's budget, count and history.
+
+mlrose-hiive counts evaluations wrongly and cannot stop on a budget, so its fitness is wrapped. Every
+call counts, including those that score an accepted state or an elite again.
+"""
+
+import math
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.algorithms.annealing import (
+    FROZEN,
+    MEASURED_LOSSES,
+    MEASURED_SHARE,
+    Annealing,
+)
+from helpers.optimization.algorithms.genetic import Genetic
+from helpers.optimization.algorithms.hill_climbing import HillClimbing
+from helpers.optimization.algorithms.mimic import Mimic
+from helpers.optimization.algorithms.random_search import RandomSearch
+from helpers.optimization.algorithms.steepest_ascent import SteepestAscent
+from helpers.optimization.checks import MAX_COUNT, genes
+from helpers.optimization.driver import Run
+from helpers.optimization.hiive import load, operators
+from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.problems.tsp import TSP
+from helpers.optimization.result import Result
+from helpers.optimization.spaces import Integers, Permutations, Reals
+from helpers.optimization.stepper import Stepper
+
+
+class _Stopped(Exception):
+    """Unwinds mlrose-hiive's loop."""
+
+
+class _Fitness:
+    """A fitness object for mlrose-hiive, which reports each call and each iteration to the driver."""
+
+    def __init__(self, run: Run, reciprocal: bool, keys: bool) -> None:
+        self.run, self.reciprocal, self.keys = run, reciprocal, keys
+        run.use_reciprocal(reciprocal)
+        self.stepper, self.state = Stepper(run), run.space.empty()
+        own = run.problem.mlrose_fitness(load())
+        scoring = run.problem.scoring()
+        self.ours = Kernel(scoring.fitness, self.state, *scoring.data)
+        self.score = own.evaluate if own else self.ours
+        self.dtype = run.space.public_dtype if own else run.space.dtype
+        self.standing: Any = None  # the current state and its fitness
+        self.between_iterations = False
+        self.on_value: Any = None
+
+    def get_prob_type(self) -> str:
+        if isinstance(self.run.space, Permutations) and not self.keys:
+            return "tsp"
+        return "continuous" if isinstance(self.run.space, Reals) else "discrete"
+
+    def decode(self, state: np.ndarray) -> np.ndarray:
+        return np.argsort(state, kind="stable") if self.keys else state
+
+    def evaluate(self, state: np.ndarray) -> float:
+        self.begin_iteration()
+        state = self.decode(state).astype(self.dtype, copy=False)
+        fitness = self.score(state)
+        if isinstance(self.run.problem, TSP) and fitness < -self.run.search["best"] * (1 + 1e-9):
+            # Its sum of the distances may differ in the last digit, and so miss the optimum.
+            fitness = self.ours(state.astype(self.state.dtype))
+        self.standing = self.standing or (state.copy(), fitness)
+        if not self.stepper.count(state, fitness):
+            if self.run.search["best_evaluation"] == self.run.search["evaluations"]:
+                self.standing = (state, fitness)
+            self.stepper.next_iteration(*self.standing)
+            raise _Stopped
+        value = (1 / fitness if fitness else math.inf) if self.reciprocal else fitness
+        if self.on_value:
+            self.on_value(value)
+        return value
+
+    def end_iteration(self, state: np.ndarray, fitness: float, **_: Any) -> bool:
+        self.standing = (self.decode(state), 1 / fitness if self.reciprocal else fitness)
+        self.between_iterations = True
+        return True
+
+    def begin_iteration(self) -> None:
+        """Called when mlrose-hiive goes on, since it does not say whether it will."""
+        if self.between_iterations:
+            self.between_iterations = False
+            if not self.stepper.next_iteration(*self.standing):
+                raise _Stopped
+
+
+def run_on_mlrose(run: Run, algorithm: Algorithm) -> Result:
+    mlrose, space = load(), run.space
+    if type(algorithm) not in LOOPS:
+        raise ValueError(f"mlrose-hiive has no counterpart of {type(algorithm).__name__}")
+    if len(run.starts) > 1 or (len(run.starts) and isinstance(algorithm, Genetic | Mimic)):
+        raise ValueError('engine="mlrose" takes one start, and only for a single-state algorithm')
+    reciprocal = getattr(algorithm, "reciprocal", False)
+    keys = isinstance(algorithm, Mimic) and algorithm.uses_keys(run)
+    fitness = _Fitness(run, reciprocal, keys)
+    maximize = run.problem.maximize or reciprocal
+    if isinstance(space, Reals):
+        low, high = (space.low[0], space.high[0]) if space.bounded else (-math.inf, math.inf)
+        step = min(space.step[0], high - low)
+        problem = mlrose.ContinuousOpt(space.size, fitness, maximize, low, high, step)
+    elif fitness.get_prob_type() == "tsp":
+        problem = _small(mlrose.TSPOpt, space.size, space.size, fitness, maximize)
+    else:
+        values = space.values if isinstance(space, Integers) else space.size
+        problem = _small(mlrose.DiscreteOpt, space.size, values, fitness, maximize, values)
+    operators.lend_random_states(problem, run)
+    search = LOOPS[type(algorithm)](algorithm, problem, run, fitness)
+
+    def loop() -> None:
+        with suppress(_Stopped), np.errstate(all="ignore"):
+            search(problem, state_fitness_callback=fitness.end_iteration, callback_user_info=[])
+            fitness.stepper.next_iteration(*fitness.standing, converged=True)
+
+    # mlrose-hiive draws from NumPy's global generator, and would ignore a random_state of 0.
+    saved = np.random.get_state()
+    np.random.seed(int(run.rng["counter"]) % 2**32)
+    try:
+        return run.execute(loop)
+    finally:
+        np.random.set_state(saved)
+
+
+def _small(kind: Any, size: int, values: int, *arguments: Any) -> Any:
+    """A discrete problem sets aside a table of probabilities, whatever the algorithm."""
+    if size * values**2 > 10**9:
+        raise ValueError(f"{size:,} variables of {values:,} values are too many for mlrose-hiive")
+    return kind(size, *arguments)
+
+
+def _hill_climbing(algorithm: HillClimbing, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    if algorithm.sideways:
+        raise ValueError("mlrose-hiive's hill climbing makes no sideways moves")
+    moves = operators.lend_neighbours(problem, run, algorithm.neighbour)
+    restarts = MAX_COUNT if algorithm.restarts is None else algorithm.restarts
+    attempts = algorithm.stuck_after(run.space.size * moves.choices)
+    return partial(load().random_hill_climb, max_attempts=attempts, restarts=restarts)
+
+
+def _steepest_ascent(algorithm: SteepestAscent, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    moves = operators.lend_neighbours(problem, run, algorithm.move_name(run.problem))
+    genes("the number of neighbours", run.space.size * moves.choices, run.space.size)
+    restarts = MAX_COUNT if algorithm.restarts is None else algorithm.restarts
+    return partial(load().hill_climb, restarts=restarts)
+
+
+class _Schedule:
+    """An `Annealing`'s temperatures, in the form that mlrose-hiive asks for."""
+
+    def __init__(self, algorithm: Annealing, problem: Any, run: Run, fitness: _Fitness) -> None:
+        self.algorithm, self.problem, self.run, self.fitness = algorithm, problem, run, fitness
+        self.custom, self.decay = algorithm.custom_schedule, algorithm.decay(run)
+        self.start, self.steps = algorithm.temperature or 0.0, 0
+        self.losses: list[float] = []
+        if algorithm.temperature is None and not self.custom:
+            fitness.on_value = self.measure
+
+    def measure(self, value: float) -> None:
+        loss = self.problem.get_fitness() - self.problem.get_maximize() * value
+        if self.steps and 0 < loss < math.inf:
+            self.losses.append(loss)
+        if len(self.losses) == MEASURED_LOSSES:
+            self.start, self.steps = float(np.mean(self.losses)) * MEASURED_SHARE, 0
+            self.fitness.on_value = None
+
+    def evaluate(self, step: int) -> float:
+        self.fitness.begin_iteration()
+        factor, decrement, share = self.decay
+        fall = (decrement + share * self.start) * self.steps
+        scheduled = self.custom(step) if self.custom else self.start * factor**self.steps - fall
+        self.steps += 1
+        self.run.search["temperature"] = temperature = max(scheduled, self.algorithm.floor)
+        return max(temperature, FROZEN)  # it would stop at 0
+
+
+def _annealing(algorithm: Annealing, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    operators.lend_neighbours(problem, run, algorithm.neighbour)
+    schedule = _Schedule(algorithm, problem, run, fitness)
+    run.search["temperature"] = max(schedule.start, algorithm.floor)
+    return partial(load().simulated_annealing, schedule=schedule, max_attempts=MAX_COUNT)
+
+
+def _with_generations(function: Any, fitness: _Fitness, **settings: Any) -> Any:
+    """Report each generation's best member, where mlrose-hiive reports the best so far."""
+
+    def search(problem: Any, **_: Any) -> None:
+        def end_generation(**_: Any) -> bool:
+            best = problem.get_maximize() * np.max(problem.get_pop_fitness())
+            fitness.end_iteration(problem.best_child(), best)
+            fitness.begin_iteration()
+            return True
+
+        function(problem, max_attempts=MAX_COUNT, state_fitness_callback=end_generation, **settings)
+
+    return search
+
+
+def _genetic(algorithm: Genetic, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    size = algorithm.population
+    genes("population", size, run.space.size)
+    operators.lend_breeding(problem, run, algorithm)
+    bred = min((size - algorithm.elite_count + 0.5) / size, 1.0)  # it rounds down
+    settings = {"pop_breed_percent": bred, "elite_dreg_ratio": 1.0, "pop_size": size}
+    rate = min(algorithm.mutation_rate, 1.0)
+    return _with_generations(load().genetic_alg, fitness, mutation_prob=rate, **settings)
+
+
+def _mimic(algorithm: Mimic, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    if isinstance(run.space, Reals):
+        raise ValueError("mlrose-hiive's MIMIC does not work on reals")
+    if fitness.get_prob_type() == "tsp" and run.space.size > 127:
+        raise ValueError("mlrose-hiive's MIMIC holds a tour in 8 bits, so it takes 127 cities")
+    if run.space.size < 2 or algorithm.samples * run.space.size**2 * (problem.max_val + 8) > 2e9:
+        raise ValueError(f"mlrose-hiive's MIMIC cannot take a size of {run.space.size:,}")
+    problem.set_mimic_fast_mode(True)
+    operators.lend_estimation(problem, algorithm)
+    kept = algorithm.keep_count / algorithm.samples
+    return _with_generations(load().mimic, fitness, pop_size=algorithm.samples, keep_pct=kept)
+
+
+def _random_search(algorithm: RandomSearch, problem: Any, run: Run, fitness: _Fitness) -> Any:
+    def search(problem: Any, **_: Any) -> None:
+        while True:
+            problem.reset()
+            fitness.end_iteration(problem.get_state(), problem.get_adjusted_fitness())
+
+    return search
+
+
+LOOPS: dict[type, Any] = {
+    HillClimbing: _hill_climbing,
+    SteepestAscent: _steepest_ascent,
+    Annealing: _annealing,
+    Genetic: _genetic,
+    Mimic: _mimic,
+    RandomSearch: _random_search,
+}

@@ -1,0 +1,1 @@
+"""The tree-shaped distributions that MIMIC fits and samples, one per kind of variable."""

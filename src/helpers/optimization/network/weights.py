@@ -1,0 +1,158 @@
+"""The weights of a dense network, as a problem for any of the algorithms."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.optimization.checks import MAX_SIZE, one_of, positive, real, whole
+from helpers.optimization.network import forward
+from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.spaces import Reals
+
+Array = np.ndarray
+LOSSES = {
+    "log_loss": forward.CROSS_ENTROPY,
+    "half_sse": forward.LOGISTIC_SQUARES,
+    "mse": forward.SQUARES,
+}
+
+
+class NetworkWeights(Problem):
+    """Minimize a network's loss on the rows `x`, which are used as they are: scale them first.
+
+    A state lists each layer's weights, input by input, and then its biases: Keras's order.
+
+    Args:
+        y: Class numbers from 0; for "mse", one or more columns of values.
+        hidden: The widths of the hidden layers.
+        activation: "tanh", "relu", "sigmoid" or "identity".
+        loss: "log_loss", the mean cross-entropy; "half_sse", half the sum of the squared errors of
+            logistic outputs; or "mse", the mean squared error of linear outputs.
+        l2: This times the sum of the squared weights, without biases, is added to the loss.
+        spread: Weights start evenly between -spread and spread. They may then grow freely.
+        step: The size of a move.
+    """
+
+    maximize = False
+
+    def __init__(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        hidden: Sequence[int] = (8, 8),
+        activation: str = "tanh",
+        loss: str = "log_loss",
+        l2: float = 0.0,
+        spread: float = 0.5,
+        step: float = 0.5,
+    ) -> None:
+        self.activation = one_of("activation", activation, forward.ACTIVATIONS)
+        self.loss, self.l2 = one_of("loss", loss, LOSSES), real("l2", l2, 0)
+        self.x = _table("x", x)
+        self.targets = self._targets(y, len(self.x))
+        layers = [
+            whole("a hidden layer's width", n, 1, MAX_SIZE) for n in np.ravel(hidden).tolist()
+        ]
+        self.widths = (self.x.shape[1], *layers, self.targets.shape[1])
+        size = sum((inputs + 1) * units for inputs, units in pairwise(self.widths))
+        whole("the number of weights", size, 1, MAX_SIZE)
+        spread = positive("spread", spread)
+        self.space = Reals(size, -spread, spread, positive("step", step), bounded=False)
+
+    def _targets(self, y: ArrayLike, rows: int, outputs: int | None = None) -> Array:
+        """A column for each output. Two classes share one."""
+        given = np.asarray(y)
+        values = _table("y", given[:, None] if given.ndim == 1 else given)
+        if len(values) != rows:
+            raise ValueError(f"x has {rows} rows, but y has {len(values)}")
+        if self.loss != "mse":
+            if (
+                values.shape[1] > 1
+                or np.any(values % 1)
+                or not 0 <= values.min() <= values.max() < 1e4
+            ):
+                raise ValueError(f"{self.loss} needs y to be class numbers from 0; values need mse")
+            classes = max(int(values.max()) + 1, outputs or 0)
+            values = values if classes <= 2 else np.float32(values == np.arange(classes))
+        if outputs not in (None, values.shape[1]):
+            raise ValueError(f"y needs {values.shape[1]} outputs, but the network has {outputs}")
+        return np.asarray(values)
+
+    @cached_property
+    def _blocks(self) -> tuple[Array, ...]:
+        return tuple(map(forward.in_blocks, [self.x, self.targets, np.ones((len(self.x), 1))]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Blocks are laid out for this machine."""
+        return {name: value for name, value in vars(self).items() if name != "_blocks"}
+
+    def scoring(self) -> Scoring:
+        rows = len(self.x)
+        scale = {"log_loss": 1 / rows, "half_sse": 0.5, "mse": 1 / self.targets.size}[self.loss]
+        return forward.network_scoring(
+            self._blocks, np.array(self.widths), self.activation, LOSSES[self.loss], scale, self.l2
+        )
+
+    def layers(self, state: ArrayLike) -> list[tuple[Array, Array]]:
+        """Each layer's kernel and biases."""
+        rest, layers = self.space.checked(state), []
+        for inputs, units in pairwise(self.widths):
+            own, rest = np.split(rest, [(inputs + 1) * units])
+            layers.append((own[:-units].reshape(inputs, units), own[-units:]))
+        return layers
+
+    def predict(self, state: ArrayLike, x: ArrayLike) -> Array:
+        """For each row: the probability of class 1, that of every class, or the values."""
+        from scipy.special import expit, softmax
+
+        functions: Any = {"tanh": np.tanh, "relu": lambda z: np.maximum(z, 0), "sigmoid": expit}
+        signal = self._inputs(x).astype(float)
+        for depth, (kernel, biases) in enumerate(self.layers(state)):
+            signal = functions.get(self.activation, np.asarray)(signal) if depth else signal
+            signal = signal @ kernel + biases
+        if self.loss == "log_loss" and signal.shape[1] > 1:
+            return softmax(signal, axis=1)
+        signal = signal if self.loss == "mse" else expit(signal)
+        return signal[:, 0] if signal.shape[1] == 1 else signal
+
+    def accuracy(self, state: ArrayLike, x: ArrayLike, y: ArrayLike) -> float:
+        if self.loss == "mse":
+            raise ValueError("accuracy is for classes, but this network predicts values")
+        chances = self.predict(state, x)
+        self._targets(y, len(chances), self.widths[-1])
+        classes = chances > 0.5 if chances.ndim == 1 else chances.argmax(axis=1)
+        return float(np.mean(classes == np.ravel(y)))
+
+    def loss_on(self, state: ArrayLike, x: ArrayLike, y: ArrayLike) -> float:
+        """The fitness that the weights would have on other rows."""
+        other = copy(self)
+        other.x = self._inputs(x)
+        other.targets = self._targets(y, len(other.x), self.widths[-1])
+        return other.fitness(state)
+
+    def _inputs(self, x: ArrayLike) -> Array:
+        rows = _table("x", x)
+        if rows.shape[1] != self.widths[0]:
+            raise ValueError(f"x has {rows.shape[1]} columns, but the network has {self.widths[0]}")
+        return rows
+
+    def __repr__(self) -> str:
+        return f"{self.name}({'-'.join(map(str, self.widths))}, {self.loss})"
+
+
+def _table(name: str, values: ArrayLike) -> Array:
+    try:
+        with np.errstate(over="ignore"):
+            table = np.array(values, np.float32)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers only") from None
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"{name} must have rows and columns, but has the shape {table.shape}")
+    if not np.isfinite(table).all():
+        raise ValueError(f"{name} holds NaN, or a value too large for float32")
+    return table

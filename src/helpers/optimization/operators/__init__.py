@@ -1,0 +1,1 @@
+"""Moves, crossovers and selections, each known by a name."""

@@ -1,0 +1,1 @@
+"""One problem per file. The file name is the name that `make_problem` takes."""

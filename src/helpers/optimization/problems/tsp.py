@@ -1,0 +1,199 @@
+"""The symmetric travelling salesperson problem: a state lists the cities in the order visited."""
+
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.optimization.checks import MAX_CITIES, whole
+from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.rng import Rng, below, seed_sequence
+from helpers.optimization.operators.crossovers import Crossover
+from helpers.optimization.operators.moves import REVERSE, SWAP, Move, Neighbourhood
+from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.spaces import Permutations
+
+Array = np.ndarray
+SOLVED_UP_TO = 100  # cities
+ROUNDING_LIMIT = (
+    1e-9  # the coarsest grid for distances, relative to the distance between neighbours
+)
+
+
+class TSP(Problem):
+    """Minimize the length of a round trip. Cities count from 0.
+
+    Distances are rounded in about their 14th digit, to a grid on which sums are exact. So a tour
+    has one length, wherever it starts and however many moves led to it.
+    """
+
+    maximize = False
+
+    def __init__(
+        self, distances: ArrayLike, coordinates: ArrayLike | None = None, name: str = "TSP"
+    ) -> None:
+        shape = np.shape(distances)
+        if len(shape) != 2 or shape[0] != shape[1]:
+            raise ValueError(f"distances must be a square matrix, but has the shape {shape}")
+        self.space = Permutations(_cities(shape[0]))
+        matrix = np.array(distances, float, order="C")
+        np.fill_diagonal(matrix, 0)
+        if not (matrix.min() >= 0 and matrix.max() * self.size < math.inf):
+            raise ValueError("distances must all be finite, and none negative")
+        _make_symmetric(matrix)
+        self.distances, self._name = matrix, name
+        self.coordinates = None if coordinates is None else np.array(coordinates, float)
+        self._exact = _round_to_grid(matrix)
+
+    @classmethod
+    def from_coordinates(cls, coordinates: ArrayLike, name: str = "TSP") -> Self:
+        """Cities at straight-line distances, from a row of coordinates each."""
+        from scipy.spatial.distance import cdist
+
+        points = np.array(coordinates, float)
+        if points.ndim != 2 or not np.isfinite(points).all():
+            raise ValueError("coordinates must be finite numbers, in a row for each city")
+        _cities(len(points))
+        return cls(cdist(points, points), points, name)
+
+    @classmethod
+    def random(cls, size: int, seed: int = 0) -> Self:
+        """Cities drawn evenly from the unit square."""
+        rng = np.random.default_rng(seed_sequence(seed))
+        return cls.from_coordinates(rng.random((_cities(size), 2)))
+
+    @classmethod
+    def from_file(cls, path: str | Path) -> Self:
+        """Read a TSPLIB file, or a table of coordinates or distances."""
+        from helpers.optimization.tsp_files import read_instance
+
+        instance = read_instance(path)
+        return cls(instance.distances, instance.coordinates, instance.name)
+
+    @classmethod
+    def generate(cls, size: int, seed: int, threshold: int | None) -> Self:
+        return cls.random(size, seed)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @cached_property
+    def optimum(self) -> float | None:  # type: ignore[override]
+        """Solved on first use, for up to 100 cities. Assign a known optimum to larger problems."""
+        from helpers.optimization.exact import Unsolved, solve_tsp
+
+        try:
+            return solve_tsp(self)[1] if self.size <= SOLVED_UP_TO else None
+        except Unsolved:
+            return None
+
+    def scoring(self) -> Scoring:
+        score_move = _score_move if self._exact else None
+        return Scoring(_length, (self.distances,), score_move, (SWAP, REVERSE))
+
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        moves = super().neighbourhoods()
+        return {"reverse": moves["reverse"]} | moves
+
+    def crossovers(self) -> dict[str, Crossover]:
+        work = np.empty((4, self.size), np.uint32)
+        return super().crossovers() | {"greedy": Crossover(_greedy, (self.distances, work))}
+
+    def mlrose_fitness(self, mlrose: Any) -> Any:
+        points = self.coordinates
+        if points is None or points.shape[1] != 2:
+            return None
+        straight = (np.linalg.norm(points - point, axis=1) for point in points)
+        if all(map(np.allclose, straight, self.distances, [1e-12] * self.size)):
+            return mlrose.TravellingSales(coords=list(map(tuple, points)))
+        return None
+
+
+def _cities(count: int) -> int:
+    return whole("the number of cities", count, 2, MAX_CITIES)
+
+
+def _make_symmetric(matrix: Array) -> None:
+    """Even out rounding errors, and refuse more. Row by row, to need no second matrix."""
+    for i, row in enumerate(matrix):
+        unequal = np.abs(row[:i] - matrix[:i, i]) > 1e-9 * row[:i]
+        if unequal.any():
+            j = int(unequal.argmax())
+            raise ValueError(
+                f"distances must be symmetric, but city {i} to {j} is {matrix[i, j]:g} "
+                f"and back is {matrix[j, i]:g}"
+            )
+        row[:i] = matrix[:i, i]
+
+
+def _round_to_grid(matrix: Array) -> bool:
+    """Round so that sums are exact, and say so; but not if a huge distance would blur the rest."""
+    longest_sum = (len(matrix) + 4) * matrix.max()
+    if longest_sum == 0:
+        return True
+    grid = 2.0 ** (math.frexp(longest_sum)[1] - 53)
+    nearest = np.min(matrix, axis=1, where=matrix > 0, initial=longest_sum)
+    if grid == 0 or grid > min(ROUNDING_LIMIT * np.median(nearest), 1):
+        return grid > 0 and not any(np.any(row % grid) for row in matrix)
+    matrix /= grid
+    np.rint(matrix, out=matrix)
+    matrix *= grid
+    return True
+
+
+@compiled
+def _length(tour: Array, distances: Array) -> float:
+    length, city = 0.0, np.uint32(tour[-1])
+    for i in range(len(tour)):
+        length += distances[city, np.uint32(tour[i])]
+        city = np.uint32(tour[i])
+    return length
+
+
+@compiled
+def _score_move(tour: Array, move: Move, distances: Array) -> float:
+    i, j, last = move.first, move.second, len(tour) - 1
+    if move.kind == SWAP and j - i == last:  # neighbours across the end of the list
+        i, j = j, i
+    if i == j or j - i == last or last < 2:
+        return move.fitness
+    before, first = tour[i - 1], tour[i]
+    second, after = tour[j], tour[j + 1 if j < last else 0]
+    change = distances[before, second] + distances[first, after]
+    change -= distances[before, first] + distances[second, after]
+    if move.kind == SWAP and j - i > 1:
+        change += distances[second, tour[i + 1]] + distances[first, tour[j - 1]]
+        change -= distances[first, tour[i + 1]] + distances[second, tour[j - 1]]
+    return move.fitness + change
+
+
+@compiled
+def _greedy(
+    child: Array, mother: Array, father: Array, rng: Rng, distances: Array, work: Array
+) -> None:
+    """Go on to the nearer unvisited city that follows in a parent, or else to any.
+
+    Grefenstette, Gopal, Rosmaita and Van Gucht, "Genetic algorithms for the traveling salesman
+    problem", ICGA 1985.
+    """
+    hers, his, pool, place = work[0], work[1], work[2], work[3]
+    size = len(child)
+    for i in range(size):
+        hers[mother[i - 1]], his[father[i - 1]] = mother[i], father[i]
+        pool[i] = place[i] = i
+    city = pool[below(rng, size)]
+    for left in range(size - 1, -1, -1):  # pool[:left] is unvisited; place is its inverse
+        child[size - 1 - left] = city
+        moved = pool[left]
+        pool[place[city]], place[moved] = moved, place[city]
+        place[city] = left
+        a, b = hers[city], his[city]
+        to_a = distances[city, a] if place[a] < left else math.inf
+        to_b = distances[city, b] if place[b] < left else math.inf
+        city = a if to_a < to_b else b
+        if min(to_a, to_b) == math.inf:
+            city = pool[below(rng, left)]

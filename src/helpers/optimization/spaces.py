@@ -1,0 +1,215 @@
+"""The four kinds of state. A space draws random states, and names the operators that suit it."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.optimization.checks import MAX_SIZE, flag, whole
+from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.native.rng import Rng, below, random_word, shuffled, uniform
+from helpers.optimization.operators import crossovers, moves
+from helpers.optimization.operators.crossovers import Crossover
+from helpers.optimization.operators.moves import REVERSE, SET, SWAP, Neighbourhood
+
+
+class Space(ABC):
+    """States of `size` variables. The first neighbourhood and crossover are the defaults."""
+
+    dtype: Any  # in compiled code
+    public_dtype: Any = np.int64  # in results and users' functions, where 8 bits would overflow
+
+    def __init__(self, size: int) -> None:
+        self.size = whole("size", size, 1, MAX_SIZE)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.size})"
+
+    def empty(self) -> np.ndarray:
+        return np.zeros(self.size, self.dtype)
+
+    def checked(self, state: ArrayLike) -> np.ndarray:
+        """A copy of a user's state in the form that compiled code reads."""
+        given = np.asarray(state)
+        if given.shape != (self.size,):
+            raise ValueError(f"a state needs {self.size} values, but has the shape {given.shape}")
+        if given.dtype.kind not in "biuf" or not self._holds(given):
+            raise ValueError(f"a state must hold {self._contents()}, not {given}")
+        return given.astype(self.dtype)
+
+    @abstractmethod
+    def _holds(self, state: np.ndarray) -> bool: ...
+
+    @abstractmethod
+    def _contents(self) -> str: ...
+
+    @abstractmethod
+    def randomizer(self, rng: Rng) -> Kernel:
+        """A kernel that fills a state at random."""
+
+    @abstractmethod
+    def neighbourhoods(self) -> dict[str, Neighbourhood]: ...
+
+    def crossovers(self) -> dict[str, Crossover]:
+        return {
+            "uniform": Crossover(crossovers.scatter),
+            "one_point": Crossover(crossovers.splice, (1,)),
+            "two_point": Crossover(crossovers.splice, (2,)),
+        }
+
+    def _pairs(self, kind: int, distinct: bool = True) -> Neighbourhood:
+        return Neighbourhood(moves.pair, kind, max(self.size - distinct, 1), (distinct,))
+
+
+class Integers(Space):
+    """Each variable is one of 0, 1, ..., `values` - 1."""
+
+    dtype: Any = np.int32
+
+    def __init__(self, size: int, values: int) -> None:
+        super().__init__(size)
+        self.values = whole("values", values, 2, MAX_SIZE)
+
+    def _holds(self, state: np.ndarray) -> bool:
+        return bool(np.all((state >= 0) & (state < self.values) & (state == np.floor(state))))
+
+    def _contents(self) -> str:
+        return f"whole numbers from 0 to {self.values - 1}"
+
+    def randomizer(self, rng: Rng) -> Kernel:
+        return Kernel(_random_integers, self.empty(), rng, self.values)
+
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        return {
+            "flip": Neighbourhood(moves.flip, SET, self.values - 1),
+            "redraw": Neighbourhood(moves.redraw, SET, self.values),
+            "swap": self._pairs(SWAP),
+            "blind_swap": self._pairs(SWAP, distinct=False),
+        }
+
+
+class Bits(Integers):
+    """Each variable is 0 or 1."""
+
+    dtype = np.int8
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size, 2)
+
+    def randomizer(self, rng: Rng) -> Kernel:
+        return Kernel(_random_bits, self.empty(), rng)
+
+
+class Permutations(Space):
+    """The orders of 0, 1, ..., `size` - 1."""
+
+    dtype = np.int32
+
+    def _holds(self, state: np.ndarray) -> bool:
+        return np.array_equal(np.sort(state), np.arange(self.size))
+
+    def _contents(self) -> str:
+        return f"each number from 0 to {self.size - 1} once"
+
+    def randomizer(self, rng: Rng) -> Kernel:
+        return Kernel(shuffled, self.empty(), rng)
+
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        return {
+            "swap": self._pairs(SWAP),
+            "reverse": self._pairs(REVERSE),
+            "blind_swap": self._pairs(SWAP, distinct=False),
+        }
+
+    def crossovers(self) -> dict[str, Crossover]:
+        work = np.empty((2, self.size + 1), self.dtype)
+        return {
+            "order": Crossover(crossovers.order, (2, work)),
+            "prefix": Crossover(crossovers.order, (1, work)),
+            "pmx": Crossover(crossovers.partially_mapped, (work,)),
+        }
+
+
+class Reals(Space):
+    """Each variable lies between `low` and `high`, and a move changes it by about `step`.
+
+    All three are one number, or one per variable; `step` defaults to a tenth of the range. With
+    `bounded=False` the range only says where random states start.
+    """
+
+    dtype = public_dtype = np.float64
+
+    def __init__(
+        self,
+        size: int,
+        low: ArrayLike = 0.0,
+        high: ArrayLike = 1.0,
+        step: ArrayLike | None = None,
+        bounded: bool = True,
+    ) -> None:
+        super().__init__(size)
+        self.low, self.high = self._each("low", low), self._each("high", high)
+        if np.any(self.low >= self.high):
+            raise ValueError(f"low must be below high, but they are {low} and {high}")
+        span = self._each("high - low", self.high - self.low)
+        self.step = span / 10 if step is None else self._each("step", step)
+        if np.any(self.step <= 0):
+            raise ValueError(f"step must be above 0, not {step}")
+        self.bounded = flag("bounded", bounded)
+        self.box = np.column_stack([self.low, self.high, self.step])
+
+    def _each(self, name: str, given: ArrayLike) -> np.ndarray:
+        values = np.asarray(given)
+        numeric = values.dtype.kind in "iuf" and np.isfinite(values).all()
+        if not numeric or values.shape not in [(), (self.size,)]:
+            raise ValueError(f"{name} must be one finite number or {self.size}, not {given!r}")
+        return np.full(self.size, values, float)
+
+    def _holds(self, state: np.ndarray) -> bool:
+        inside = (state >= self.low) & (state <= self.high)
+        return bool(np.all(inside if self.bounded else np.isfinite(state)))
+
+    def _contents(self) -> str:
+        return "numbers from low to high" if self.bounded else "finite numbers"
+
+    def randomizer(self, rng: Rng) -> Kernel:
+        return Kernel(_random_reals, self.empty(), rng, self.box)
+
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        def shift(how: int, choices: int = 1) -> Neighbourhood:
+            data = (how, self.box, self.bounded)
+            return Neighbourhood(moves.shift, SET, choices, data, finite=how == moves.STEP)
+
+        return {
+            "uniform": shift(moves.UNIFORM),
+            "gaussian": shift(moves.GAUSSIAN),
+            "step": shift(moves.STEP, choices=2),
+            "redraw": shift(moves.REDRAW),
+        }
+
+    def crossovers(self) -> dict[str, Crossover]:
+        return super().crossovers() | {
+            "blend": Crossover(crossovers.blend, (self.box, self.bounded))
+        }
+
+
+@compiled
+def _random_bits(state: np.ndarray, rng: Rng) -> None:
+    for start in range(0, len(state), 64):
+        coins, bits = np.int64(random_word(rng)), state[start:]
+        for i in range(min(64, len(bits))):
+            bits[i] = (coins >> i) & 1
+
+
+@compiled
+def _random_integers(state: np.ndarray, rng: Rng, values: int) -> None:
+    for i in range(len(state)):
+        state[i] = below(rng, values)
+
+
+@compiled
+def _random_reals(state: np.ndarray, rng: Rng, box: np.ndarray) -> None:
+    for i in range(len(state)):
+        state[i] = box[i, 0] + (box[i, 1] - box[i, 0]) * uniform(rng)
