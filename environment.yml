@@ -34,9 +34,6 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn
-  - sphinx-exercise
-  - sphinx-mathjax-offline
-  - sphinx-proof
   - sympy
   - threadpoolctl
   - tqdm
@@ -45,4 +42,7 @@ dependencies:
       - clevercsv
       - mlrose-hiive==2.2.4
       - python-calamine>=0.12
+      - sphinx-exercise
+      - sphinx-mathjax-offline
+      - sphinx-proof
       - --editable .[dev]

@@ -153,3 +153,18 @@ def cluster(tmp_path_factory):
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
     yield cluster
     cluster.stop()
+
+
+@pytest.fixture(scope="session")
+def assert_same_results():
+    """Return a check that two runs have the same tables, timings apart."""
+    import pandas as pd
+
+    def check(expected, found):
+        assert expected.tables == found.tables
+        pairs = [(expected.table(name), found.table(name)) for name in expected.tables]
+        for pair in [*pairs, (expected.summary, found.summary)]:
+            untimed = [table.filter(regex="(?<!_seconds)$") for table in pair]
+            pd.testing.assert_frame_equal(*untimed, check_exact=True)
+
+    return check

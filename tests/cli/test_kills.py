@@ -6,7 +6,6 @@ import signal
 import subprocess
 import time
 
-import pandas as pd
 import pytest
 
 from helpers.runs import RunFolder
@@ -45,7 +44,9 @@ def test_a_toy_run_resumes(toy):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("experiment", ["activation_german_credit", "nn_weights", "four_peaks"])
-def test_a_real_run_resumes_to_the_same_results(experiment, terminal_in, tmp_path):
+def test_a_real_run_resumes_to_the_same_results(
+    experiment, terminal_in, tmp_path, assert_same_results
+):
     whole = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the whole run")
     killed = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the killed run")
     command = ["run", experiment, "-p", "workers", "2", "--name"]
@@ -56,8 +57,4 @@ def test_a_real_run_resumes_to_the_same_results(experiment, terminal_in, tmp_pat
     killed.evobook(*command, "killed")
 
     expected, found = (RunFolder(tmp_path / "results/runs" / name) for name in ("whole", "killed"))
-    assert expected.tables == found.tables
-    pairs = [(expected.table(name), found.table(name)) for name in expected.tables]
-    for pair in [*pairs, (expected.summary, found.summary)]:
-        untimed = [table.filter(regex="(?<!_seconds)$") for table in pair]
-        pd.testing.assert_frame_equal(*untimed, check_exact=True)
+    assert_same_results(expected, found)

@@ -15,7 +15,7 @@ _INTRODUCTION = """\
 Each notebook has one model that checks its parameters, whether they come from `evobook run`,
 papermill or JupyterLab. [Commands](commands.md#setting-parameters) shows how to set them, and
 `evobook list TARGET` prints them. The defaults here are the notebooks' own: an experiment replaces
-some, as the last table of each section shows.
+those that its own table names.
 """
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _KINDS = {"string": "text", "boolean": "true or false", "null": "none", "object": "mapping"}
@@ -51,6 +51,8 @@ def _values(field: dict[str, Any], schema: dict[str, Any]) -> str:
         return ", or ".join(_values(option, schema) for option in field["anyOf"])
     if "enum" in field or "const" in field:
         return ", ".join(f"`{choice}`" for choice in field.get("enum") or [field["const"]])
+    if "prefixItems" in field:
+        return f"list of {len(field['prefixItems'])} numbers"
     if "items" in field:
         return f"list of {_values(field['items'], schema)}"
     bounds = [f"{sign} {field[key]:,}" for key, sign in _BOUNDS.items() if key in field]
@@ -61,11 +63,13 @@ def _values(field: dict[str, Any], schema: dict[str, Any]) -> str:
 def _experiment_tables(project: Project, notebook: str) -> Iterator[str]:
     for name, experiment in project.experiments.items():
         if experiment.notebook == notebook:
-            profiles = experiment.profiles
-            settings = [make_plan(project, name, p).parameters.settings() for p in profiles]
-            given = dict.fromkeys(field for p in profiles for field in experiment.values(p))
-            rows = [[f"`{f}`", *(_code(values.get(f)) for values in settings)] for f in given]
-            yield f"### Experiment {name}\n\n{_table(['Parameter', *profiles], rows)}"
+            columns = []
+            for profile in experiment.profiles:
+                settings = make_plan(project, name, profile).parameters.settings()
+                columns.append({f: _code(settings.get(f)) for f in experiment.values(profile)})
+            fields = dict.fromkeys(field for column in columns for field in column)
+            rows = [[f"`{f}`", *(column.get(f, "") for column in columns)] for f in fields]
+            yield f"### Experiment {name}\n\n{_table(['Parameter', *experiment.profiles], rows)}"
 
 
 def _code(value: Any) -> str:

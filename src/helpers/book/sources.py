@@ -69,5 +69,7 @@ def _run_page(template: str, index: int, run: RunFolder) -> tuple[str, bytes]:
     """The page's code finds its run by number, so that a name is never part of any code."""
     name = run.path.name
     slug = name if re.fullmatch(r"[a-z0-9_-]+", name) else value_digest(name)[:12]
-    page = template.replace("RUN_INDEX", str(index)).replace("RUN_NAME", Myst.escape(name))
+    # The theme and the search page put a title into HTML without escaping it.
+    title = name.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
+    page = template.replace("RUN_INDEX", str(index)).replace("RUN_NAME", Myst.escape(title))
     return f"runs/run-{slug}.md", page.encode()
