@@ -125,9 +125,9 @@ def _anneal(search: Search, start: float, decay: Any, floor: float, custom: int)
             accept(search, score)
         else:
             loss = worth(search, search.current) - worth(search, score)
-            if loss < HOPELESS * search.temperature:
-                if uniform(search.rng) < math.exp(-loss / search.temperature):
-                    accept(search, score)
+            possible = loss < HOPELESS * search.temperature
+            if possible and uniform(search.rng) < math.exp(-loss / search.temperature):
+                accept(search, score)
             if unmeasured and loss < math.inf:
                 measured += loss * (MEASURED_SHARE / MEASURED_LOSSES)
                 unmeasured -= 1

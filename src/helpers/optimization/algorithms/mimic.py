@@ -38,7 +38,7 @@ class Mimic(Algorithm):
         smoothing: m in P(value | parent) = (count + m / values) / (total + m). On reals, the weight
             of one sample that lies a step away from its prediction.
         ties: "best" keeps exactly the best. "all" adds those tied with the last of them, as mlrose
-            does. "first" keeps the first that are as good as the best one left out, as ABAGAIL does.
+            does. "first" keeps the first that reach the best score left out, as ABAGAIL does.
         encoding: For permutations. "positions" models the item at each position, and draws none
             twice. "keys" models a sort key for each item, as ABAGAIL does.
     """

@@ -1,7 +1,7 @@
 """Run an algorithm on mlrose-hiive's loops, under our driver's budget, count and history.
 
-mlrose-hiive counts evaluations wrongly and cannot stop on a budget, so its fitness is wrapped. Every
-call counts, including those that score an accepted state or an elite again.
+mlrose-hiive counts evaluations wrongly and cannot stop on a budget, so its fitness is wrapped.
+Every call counts, including those that score an accepted state or an elite again.
 """
 
 import math
@@ -38,7 +38,7 @@ class _Stopped(Exception):
 
 
 class _Fitness:
-    """A fitness object for mlrose-hiive, which reports each call and each iteration to the driver."""
+    """A fitness object for mlrose-hiive, which reports calls and iterations to the driver."""
 
     def __init__(self, run: Run, reciprocal: bool, keys: bool) -> None:
         self.run, self.reciprocal, self.keys = run, reciprocal, keys

@@ -90,6 +90,8 @@ def _numba_type(layout: tuple[Any, ...]) -> Any:
 def _entry(function: Any, layout: tuple[Any, ...], on_disk: bool) -> tuple[int, Any]:
     """Compile or load `function` for these arguments: its address, and the owner of its code."""
     signature = _numba_type(layout)
+    if "_nrt" not in function.targetoptions:  # else it would inherit the ban on allocating
+        function.get_call_template(tuple(signature), {})
 
     def entry(address: int) -> float:
         return _as_float(function(*_unpack(address, signature)))

@@ -1,0 +1,1 @@
+"""Times evobook beside its peers: `python -m benchmarks [group ...]`."""
