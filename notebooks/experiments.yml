@@ -39,7 +39,7 @@ experiments:
         resamples: 2
         rerank_runs: 2
         drift_runs: 2
-        fidelity_trees: 3
+        fidelity_trees: 2
       quick: {searches: 3, population: 40, generations: 8, finalists: 2, final_runs: 5, rerank_runs: 5}
       published: &german_credit_in_full
         searches: 5
@@ -50,8 +50,8 @@ experiments:
         fair_population: 200
         fair_generations: 30
         drift_runs: 20
-        fidelity_trees: 96
-        calibration_l2: [0, 0.0001, 0.001, 0.01]
+        fidelity_trees: 48
+        calibration_l2: [0.0001, 0.001, 0.01, 0.1]
         transfer_to: [nsl_kdd, cifar10]
       paper: *german_credit_in_full
 
@@ -85,7 +85,7 @@ experiments:
         fair_population: 100
         rerank_runs: 5
         drift_runs: 20
-        fidelity_trees: 96
+        fidelity_trees: 48
         transfer_to: [german_credit, cifar10]
 
   activation_cifar10:
@@ -104,8 +104,12 @@ experiments:
     notebook: nn_weights
     parameters: {protocol: both}
     profiles:
-      smoke: {}
-      quick: {}
+      smoke:
+        {seeds: 2, budget: 200, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 2, epochs: 2,
+         iterations: 200, genetic_iterations: 2, original_epochs: 1, ablation_epochs: 1,
+         annealing_grid_iterations: 100, temperatures: [1e9], coolings: [0.92, 0.99],
+         genetic_grid_iterations: 1, population_ratios: [0.1], mate_ratios: [0.04]}
+      quick: {seeds: 5, tuning_levels: 2, tuning_seeds: 1, sweep_seeds: 2}
       published: {}
       paper: {}
 
@@ -113,9 +117,12 @@ experiments:
     title: Four optimizers on FlipFlop
     notebook: discrete_optimization
     parameters: {problem: flipflop, protocol: both}
-    profiles:
-      smoke: {}
-      quick: {}
+    profiles: &discrete_profiles
+      smoke:
+        {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 1,
+         size_factors: [0.25], threshold_shares: [0.1], coolings: [0.8, 0.95], engine_seeds: 2,
+         engine_evaluations: 100}
+      quick: {engine_seeds: 4, engine_evaluations: 400}
       published: {}
       paper: {}
 
@@ -123,18 +130,10 @@ experiments:
     title: Four optimizers on FourPeaks
     notebook: discrete_optimization
     parameters: {problem: four_peaks, protocol: both}
-    profiles:
-      smoke: {}
-      quick: {}
-      published: {}
-      paper: {}
+    profiles: *discrete_profiles
 
   tsp:
     title: Four optimizers on the travelling salesman problem
     notebook: discrete_optimization
     parameters: {problem: tsp, protocol: both}
-    profiles:
-      smoke: {}
-      quick: {}
-      published: {}
-      paper: {}
+    profiles: *discrete_profiles

@@ -14,7 +14,14 @@ from helpers.activations.tables import values_at_knots
 
 _X = sympy.Symbol("x", real=True)
 # Any other primitive is opaque to sympy, which would rewrite it in terms that we do not have.
-_ALGEBRA = {"add": add, "sub": sub, "mul": mul, "div": truediv, "neg": neg, "pow": pow}
+_ALGEBRA: dict[str, Any] = {
+    "add": add,
+    "sub": sub,
+    "mul": mul,
+    "div": truediv,
+    "neg": neg,
+    "pow": pow,
+}
 
 
 def simplify(activation: Activation) -> Activation:

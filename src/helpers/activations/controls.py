@@ -1,5 +1,6 @@
 """Experiments that the study lacked, and that decide what its results mean."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from helpers.activations.expression import Activation, X
 from helpers.activations.finals import final_runs
 from helpers.activations.genome import Breeder
 from helpers.activations.parameters import BREEDING, ActivationSearch
-from helpers.activations.searches import SHARE_COLUMNS
+from helpers.activations.searches import SHARE_COLUMNS, EvolvedSearch, identity
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial
@@ -49,14 +50,17 @@ def _drift(_: None, job: tuple[ActivationSearch, list[int], str, int]) -> pd.Dat
     return pd.DataFrame(shares, columns=SHARE_COLUMNS)
 
 
-def fidelity(study: Study) -> pd.DataFrame:
-    """Random candidates' fitness as the search measures it, and with one thing changed."""
+def fidelity(study: Study, search: EvolvedSearch) -> pd.DataFrame:
+    """Candidates' fitness as `search` measures it, and with one thing changed.
+
+    The candidates are random ones, and distinct members of the search's last generation.
+    """
+    count = study.settings.fidelity_trees
+    members = list({identity(m.candidate): m.candidate for m in search.evolution.members}.values())
     with seeded_random(study.seed("fidelity")):
-        breeder = Breeder(study.settings)
-        candidates = [
-            breeder.random_genome().candidate for _ in range(study.settings.fidelity_trees)
-        ]
-    [(split, seed)] = study.development(1, range(1))
+        candidates = [search.evolution.breeder.random_genome().candidate for _ in range(count)]
+        candidates += random.sample(members, min(count, len(members)))
+    [(split, seed)] = search.splits
     usual = Trial(RELU, split, study.settings.epochs, seed)
     versions = {
         "table": usual,
@@ -65,6 +69,7 @@ def fidelity(study: Study) -> pd.DataFrame:
         "exact": usual._replace(exact=True),
     }
     table = pd.DataFrame([{"formula": c.formula, "initializer": c.initializer} for c in candidates])
+    table["kind"] = np.where(table.index < count, "random", "evolved")
     for name, version in versions.items():
         trials = [version._replace(candidate=candidate) for candidate in candidates]
         table[name] = study.evaluator.fitness(trials, study.metric("original"), "rank checks")
@@ -78,7 +83,9 @@ def transfer(study: Study, entrants: list[Entrant], dataset: str) -> pd.DataFram
     there = ActivationSearch(
         dataset=dataset,
         seed=p.seed,
+        workers=p.workers,
         scheduler=p.scheduler,
+        out=None,
         final_runs=p.transfer_runs,
         final_epochs=epochs,
         final_rows=p.final_rows,
@@ -107,6 +114,6 @@ def calibration(study: Study) -> pd.DataFrame:
             rows.append({"l2": l2, "class_weights": weights} | {m: means[m] for m in metrics})
     table = pd.DataFrame(rows)
     if study.settings.dataset in paper.TABLES:
-        means = paper.TABLES[study.settings.dataset][-1].means
-        table["distance"] = np.linalg.norm(table[metrics[: len(means)]] - means, axis=1)
+        relu = paper.TABLES[study.settings.dataset][-1].means
+        table["distance"] = np.linalg.norm(table[metrics[: len(relu)]] - relu, axis=1)
     return table

@@ -19,7 +19,7 @@ def floor_scores(dataset: Dataset, job: tuple[Split, str]) -> np.ndarray:
 
     split, class_weights = job
     train, _, test = split.rows(dataset)
-    scale = fit_scaler(dataset, train, split.scaling)  # type: ignore[arg-type]
+    scale = fit_scaler(dataset, train, split.scaling)
     known, unseen = (scale(dataset.features[rows]).reshape(len(rows), -1) for rows in (train, test))
     target = dataset.target[train]
     if dataset.task == "regression":

@@ -72,7 +72,7 @@ class ConvolutionBlock(keras.layers.Layer):
         outputs = spread @ patches.reshape(spread.shape[1], -1)
         outputs = outputs + jnp.tile(self.bias.value, tile * tile)[:, None]
         corners = self.activation(outputs).reshape(4, -1)
-        pooled = _largest(corners) if self.pooling == "max" else sum(corners) / 4
+        pooled = _largest(corners) if self.pooling == "max" else corners.mean(0)
         pooled = pooled.reshape(half, half, self.filters, rows, columns, batch)
         pooled = pooled.transpose(5, 3, 0, 4, 1, 2).reshape(batch, rows * half, columns * half, -1)
         return pooled[:, : (height - self.SIDE + 1) // 2, : (width - self.SIDE + 1) // 2]

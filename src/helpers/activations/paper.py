@@ -16,7 +16,7 @@ OTHER_DATA: dict[str, Any] = {
     "checkpoint": False,
 }
 # The study gives no L2 strength or class weights. These bring ReLU closest to its Table 1.
-_DENSE = {"l2": 0.01, "class_weights": "balanced", "dropout": 0.5, "scaling": "minmax"}
+_DENSE = {"l2": 1e-4, "class_weights": "balanced", "dropout": 0.5, "scaling": "minmax"}
 _STUDIED = OTHER_DATA | {"protocol": "original"}
 _LARGE = _STUDIED | {"development_fraction": 0.1, "schedule": "shrinking", "checkpoint": True}
 SETTINGS = {

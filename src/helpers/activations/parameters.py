@@ -9,7 +9,9 @@ from helpers.activations import paper, vocabulary
 from helpers.runs.parameters import Parameters
 
 if TYPE_CHECKING:
-    Initializer = Metric = PrimitiveName = str
+    Initializer = str
+    Metric = str
+    PrimitiveName = str
 else:
     Initializer = Literal[vocabulary.INITIALIZERS]
     Metric = Literal[vocabulary.METRICS["binary"] + vocabulary.METRICS["regression"]]
@@ -41,6 +43,7 @@ class ActivationSearch(Parameters):
     target: str | None = _field(None, "The file's column to predict.")
     ignore: list[str] = _field([], "The file's columns to leave out.")
     categorical: list[str] = _field([], "The file's columns whose numbers are category codes.")
+    numeric: list[str] = _field([], "The file's columns to keep though they look like identifiers.")
     task: Literal["auto", "classification", "regression"] = _field(
         "auto", "How to read a numeric target."
     )
@@ -80,7 +83,7 @@ class ActivationSearch(Parameters):
     first_depths: list[Annotated[int, Field(ge=1, le=8)]] = _field(
         [4, 6], "Least and greatest depth of the first trees.", min_length=2, max_length=2
     )
-    max_depth: int = _field(10, "Greatest depth of any tree.", ge=1, le=17)
+    max_depth: int = _field(10, "Greatest depth of any tree.", ge=1, le=12)
     leaky_slope: float = _field(0.2, "The slope of `leaky_relu` below zero.", ge=0, le=1)
 
     layers: list[Width] | None = _by_data("Hidden layers' widths.", min_length=1, max_length=32)
@@ -126,7 +129,9 @@ class ActivationSearch(Parameters):
         True, "Original: also run random search, fixed operators, drift and the rank checks."
     )
     drift_runs: int = _field(10, "Searches under each kind of random fitness.", ge=1, le=1000)
-    fidelity_trees: int = _field(8, "Random trees in the rank checks.", ge=3, le=1000)
+    fidelity_trees: int = _field(
+        12, "Random candidates in the rank checks, and as many evolved ones.", ge=2, le=1000
+    )
     calibration_l2: list[Strength] = _field(
         [], "L2 strengths under which to measure ReLU, with and without class weights."
     )

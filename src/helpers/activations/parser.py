@@ -8,7 +8,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from helpers.activations.expression import INFIX, Activation, X, number
 from helpers.activations.primitives import LEAKY_SLOPE, PRIMITIVES
 
-MAX_LENGTH = 20_000
+MAX_LENGTH = 100_000
 MAX_DEPTH = 100
 
 # `next` is what may follow a factor with no sign between them. Between bars that excludes

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from helpers.activations import paper
@@ -14,6 +15,8 @@ from helpers.activations.vocabulary import METRICS
 from helpers.datasets import Dataset, load_dataset
 from helpers.runs import Workers
 
+MAX_WEIGHTS = 50_000_000
+_TABLE_OPTIONS = {"ignore", "categorical", "numeric", "task", "positive", "decimal"}
 _FAIR_METRICS = {"binary": "roc_auc", "multiclass": "mcc", "regression": "r2"}
 _PLAIN_METRICS = {"binary": "accuracy", "multiclass": "accuracy", "regression": "r2"}
 
@@ -37,13 +40,18 @@ class Study:
         self.settings = p = parameters.with_defaults()
         assert p.layers and p.l2 is not None and p.dropout is not None and p.class_weights
         if dataset is None:
-            options = p.model_dump(include={"ignore", "categorical", "task", "positive", "decimal"})
+            options = p.model_dump(include=_TABLE_OPTIONS)
             dataset = load_dataset(p.dataset, p.target, **options)
         self.dataset = dataset
         if p.metric and p.metric not in METRICS[dataset.task]:
             raise ValueError(
                 f"The metric {p.metric!r} does not suit {dataset.task} data; "
                 f"choose from {', '.join(METRICS[dataset.task])}."
+            )
+        widths = [dataset.features[0].size, *p.layers]
+        if (weights := sum(a * b for a, b in pairwise(widths))) > MAX_WEIGHTS:
+            raise ValueError(
+                f"These layers have {weights:,} weights; the limit is {MAX_WEIGHTS:,}."
             )
         self.protocols = ["original", "fair"] if p.protocol == "both" else [str(p.protocol)]
         self.network = Network(

@@ -6,7 +6,7 @@ from helpers.datasets import Dataset
 
 
 def scaled_target(dataset: Dataset, train: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """A numeric target standardized, with the offset and spread that undo it; classes as they are."""
+    """Classes as they are, or numbers standardized; and the offset and spread that undo it."""
     if dataset.task != "regression":
         return dataset.target, 0.0, 1.0
     values = dataset.target.astype(np.float64)

@@ -2,7 +2,7 @@
 
 import time
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def _prepare(dataset: Dataset, split: Split, class_weights: str) -> _Prepared:
     if key not in _prepared:
         rows = split.rows(dataset)
         if dataset.features.ndim > 2:
-            features = _images_on_device(dataset)
+            features: Any = _images_on_device(dataset)
         else:
             features = fit_scaler(dataset, rows.train, split.scaling)(dataset.features)
         target, offset, spread = scaled_target(dataset, rows.train)

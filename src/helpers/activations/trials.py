@@ -8,6 +8,7 @@ import numpy as np
 
 from helpers.activations.expression import Activation
 from helpers.datasets import Dataset, split_rows, subsample_rows
+from helpers.datasets.scaling import Scaling
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Split:
     draw: int | None
     test_fraction: float
     development_fraction: float
-    scaling: str
+    scaling: Scaling
     subsample: int | None = None
     tested: bool = False
     checkpoint_metric: str | None = None

@@ -1,4 +1,4 @@
-"""The summary of an `activation_search` run: each method's test scores against the best standard."""
+"""The summary of an activation search: each method's test scores against the best standard."""
 
 from collections.abc import Mapping
 

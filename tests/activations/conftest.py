@@ -1,0 +1,19 @@
+import pytest
+
+from helpers.activations import backend  # noqa: F401  (chooses JAX before a test imports Keras)
+from helpers.activations.genome import Breeder
+from helpers.activations.parameters import ActivationSearch
+from helpers.activations.seeds import seeded_random
+from helpers.datasets import load_dataset
+
+
+@pytest.fixture(scope="session")
+def german():
+    return load_dataset("german_credit")
+
+
+@pytest.fixture(scope="session")
+def random_trees():
+    breeder = Breeder(ActivationSearch())
+    with seeded_random(0):
+        return [breeder.random_genome().tree.activation for _ in range(200)]

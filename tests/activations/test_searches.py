@@ -1,0 +1,179 @@
+"""Searches, protocols and the Python API, on real training."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import keras
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from helpers.activations import Activation, entrants, evolve, finals, jobs, score
+from helpers.activations.parameters import ActivationSearch
+from helpers.activations.searches import run_searches, search_tables
+from helpers.activations.study import Study
+from helpers.activations.trials import Candidate, Trial
+from helpers.datasets import Dataset
+from helpers.runs import Workers
+
+SMALL = {"searches": 1, "population": 12, "generations": 3, "epochs": 5, "resamples": 2}
+
+
+def study_of(dataset=None, stored=False, **options):
+    return Study(ActivationSearch(**SMALL | options), Workers(1), dataset, stored=stored)
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """Every batch that is trained."""
+    seen, train = [], jobs.train_batches
+    monkeypatch.setattr(
+        jobs, "train_batches", lambda data, job: seen.extend(job) or train(data, job)
+    )
+    return seen
+
+
+def test_score_ranks_functions_and_gives_divergence_the_worst_fitness(german):
+    table = score(
+        ["relu(x)", "x - x", "exp(exp(exp(9 + x^2)))"], german, epochs=20, metric="roc_auc"
+    )
+    assert table.fitness[0] > 0.7 and list(table.fitness[1:]) == [0.5, -np.inf]
+
+
+def test_seed_zero_repeats_in_a_fresh_process_with_two_workers(german):
+    script = (
+        "from helpers.activations import evolve; from helpers.datasets import load_dataset;"
+        f"print(evolve(load_dataset('german_credit'), seed=0, workers=2, **{SMALL}).to_json())"
+    )
+    fresh = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    here = evolve(german, seed=0, **SMALL)
+    assert fresh.stdout.strip() == here.to_json()
+    assert not here.equals(evolve(german, seed=1, **SMALL))
+
+
+def test_a_finalists_fitness_is_what_score_gives(german):
+    best = evolve(german, **SMALL).iloc[0]
+    assert score(best.formula, german, 5, initializer=best.initializer).fitness[0] == best.fitness
+
+
+@pytest.mark.parametrize("protocol", ["original", "fair"])
+def test_test_rows_choose_nothing(german, protocol, monkeypatch):
+    monkeypatch.setattr(entrants, "STANDARD", {"ReLU": "relu(x)"})
+    official = replace(german, test_rows=np.arange(700, 1000))
+    features, target = german.features.copy(), german.target.copy()
+    features[700:] *= 50
+    target[700:] = 1 - target[700:]
+
+    def choices(dataset):
+        study = study_of(dataset, protocol=protocol, finalists=1, rerank_runs=2, controls=False)
+        entered = entrants.finalists(run_searches(study, protocol))
+        entered += entrants.tune_initializers(study)[0]
+        return entrants.rerank(study, entered)[0] if protocol == "fair" else entered
+
+    assert choices(official) == choices(replace(official, features=features, target=target))
+
+
+def test_each_repeat_keeps_its_test_rows_out_of_all_its_splits(german):
+    study = study_of(protocol="both", searches=2, checkpoint=True, search_rows=200)
+    tests = []
+    for search in (1, 2):
+        final = study.final_split("fair", search).rows(german)
+        draws = [*study.search_draws("fair"), *study.rerank_draws()]
+        splits = [split.rows(german) for split, _ in study.development(search, range(len(draws)))]
+        assert len(set(draws)) == len({tuple(rows.development) for rows in splits}) == 12
+        for train, development, _ in (*splits, final):
+            used = np.concatenate([train, development, final.test])
+            assert len(set(used)) == len(used)
+        tests.append(set(final.test))
+    assert tests[0] != tests[1] and len(tests[0]) == 333
+
+
+def test_random_search_gets_exactly_as_many_trainings():
+    study = study_of(schedule="shrinking", generations=5, population=40)
+    table = search_tables(run_searches(study, "original"))["generations"]
+    trainings = table.pivot(index="generation", columns="arm", values="trainings")
+    assert list(trainings["random search"]) == list(trainings["evolution"])
+    assert trainings["evolution"].diff().dropna().gt(0).all()
+
+
+def test_random_search_ends_when_the_functions_run_out():
+    study = study_of(primitives=["abs"], initializers=["he_normal"])
+    assert [len(search.best) for search in run_searches(study, "original")] == [1, 1, 1]
+
+
+def test_the_fair_search_trains_only_the_promising_in_full(batches):
+    [search] = run_searches(study_of(protocol="fair", population=64, generations=1), "fair")
+    lanes = pd.Series([len(b.lanes) for b in batches]).groupby([b.epochs for b in batches]).sum()
+    assert dict(lanes) == {1: 2 * 64, 5: 2 * 16}
+    assert len({batch.split for batch in batches}) == 2
+    assert 0.5 < search.best[0][0] < 1
+
+
+def test_equal_functions_train_once_and_a_second_run_replays(batches, german):
+    def fitness(dataset=german, epochs=2, **options):
+        study = study_of(dataset, stored=True, **options)
+        [(split, seed)] = study.development(1, range(1))
+        formulas = ["|x|", "max(x, -x)", *(f"abs({n}x/{n})" for n in (2, 4, 8, 16, 32, 64, 128))]
+        trials = [Trial(Candidate(Activation.parse(f)), split, epochs, seed) for f in formulas]
+        return list(study.evaluator.fitness(trials, "roc_auc"))
+
+    assert fitness() == fitness() and len(batches) == 1
+    changes = [{"l2": 0.5}, {"class_weights": "none"}, {"scaling": "standard"}, {"seed": 1}]
+    changes += [{"epochs": 3}, {"dataset": replace(german, features=german.features**2)}]
+    for count, change in enumerate(changes, 2):
+        assert fitness(**change) != fitness() and len(batches) == count
+
+
+def test_the_floors_match_scikit_learn(german):
+    study = study_of()
+    train, _, test = study.floor_split(1).rows(german)
+    constant, linear = finals.floor_runs(study).itertuples()
+    assert constant.f1 == pytest.approx(f1_score(german.target[test], np.ones(len(test))))
+    assert constant.mcc == 0
+    model = make_pipeline(MinMaxScaler(), LogisticRegression(class_weight="balanced"))
+    model.fit(german.features[train], german.target[train])
+    area = roc_auc_score(german.target[test], model.decision_function(german.features[test]))
+    assert linear.roc_auc == pytest.approx(area, abs=1e-3)
+
+
+def test_arrays_with_a_numeric_target_far_from_zero():
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    table = score(["x", "|x|"], (x, 5000 + 100 * np.abs(x[:, 0])), epochs=100, layers=[17])
+    assert table.r2[0] < 0.2 and table.fitness[1] > 0.8
+
+
+def test_a_users_keras_model():
+    def builder(input_shape, outputs, activation):
+        layers = [keras.layers.Dense(16, kernel_constraint="max_norm"), activation()]
+        layers += [keras.layers.BatchNormalization(momentum=0.5), keras.layers.Dropout(0.1)]
+        return keras.Sequential([keras.Input(input_shape), *layers, keras.layers.Dense(outputs)])
+
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    rings = Dataset.from_arrays(x, np.array(list("abc"))[np.digitize(np.hypot(*x.T), [0.9, 1.5])])
+    table = score(["x", "x^2"], rings, epochs=60, builder=builder, learning_rate=0.01)
+    assert table.mcc[0] < 0.4 and table.fitness[1] > 0.7
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"metric": "r2"}, "does not suit binary data; choose from accuracy"),
+        ({"initializer": "he"}, "he_normal"),
+        ({"layer": [3]}, "layers"),
+        ({"epochs": 0}, "epochs"),
+        ({"first_depths": [6, 4]}, "first_depths must rise"),
+        ({"layers": [4096] * 30}, "weights"),
+        ({"builder": lambda *_: keras.Sequential([keras.layers.Dense(3)])}, "end in 1 logits"),
+        ({"builder": lambda *_: keras.Sequential([keras.layers.Dense(1)])}, "no activation"),
+    ],
+)
+def test_bad_options_are_refused_by_name(german, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        score(["x"], german, **options)
