@@ -1,10 +1,23 @@
 format: jb-book
 root: index
 parts:
+  - caption: Activation functions
+    numbered: 1
+    chapters:
+      - file: study_a/methods
+      - file: study_a/german-credit
+      - file: study_a/nsl-kdd
+      - file: study_a/cifar-10
+      - file: study_a/across
   - caption: Randomized optimization
     numbered: 1
     chapters:
       - file: study_b/methods
+      - file: study_b/nn_weights
+      - file: study_b/flipflop
+      - file: study_b/tsp
+      - file: study_b/four_peaks
+      - file: study_b/engines
   # `evobook build` adds the pages under runs/, docs/ and notebooks/, and the run times.
   - caption: Your runs
     chapters:
@@ -15,6 +28,7 @@ parts:
   - caption: Appendices
     chapters:
       - file: appendix/deviations
+      - file: appendix/data
       - file: appendix/run-times
       - file: notebooks/index
       - file: appendix/bibliography

@@ -9,7 +9,7 @@ than the page takes to render.
 | ``{eval}`expression` `` | writes a value into a sentence |
 | `{when} condition` | keeps its body if the condition is true, and else its `:otherwise:` text |
 | `{show} expression` | inserts computed paragraphs |
-| `{show-figure} expression` | draws a panel or a list of them, with `:alt:` and a caption as its body |
+| `{show-figure} expression` | draws a panel or a list of them, with `:alt:` and a caption |
 | `{show-table} expression` | shows a DataFrame with a CSV download and a caption as its body |
 | `{show-claims} expression` | shows a box for each claim in a list |
 """

@@ -46,6 +46,8 @@ class Estimate:
     def __mul__(self, factor: float) -> "Estimate":
         return Estimate(self.value * factor, *sorted((self.low * factor, self.high * factor)))
 
+    __rmul__ = __mul__
+
 
 def interquartile_mean(values: ArrayLike, axis: int = -1) -> np.ndarray:
     """The mean of the middle half: as robust as the median, and less noisy."""

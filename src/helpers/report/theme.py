@@ -118,8 +118,10 @@ def strips(
     return axes
 
 
-def heat_map(grid: pd.DataFrame, title: str, maximize: bool = True, digits: int = 3) -> Axes:
-    """Draw a table of scores with brighter cells for better ones, and frame the best."""
+def heat_map(
+    grid: pd.DataFrame, title: str, maximize: bool = True, framed: tuple | None = None
+) -> Axes:
+    """Draw a table of scores, brighter for better, and frame the best cell or the `framed` one."""
     axes = panel(str(grid.columns.name or ""), str(grid.index.name or ""), title)
     values = grid.to_numpy(float)
     merit = values if maximize else -values
@@ -127,9 +129,11 @@ def heat_map(grid: pd.DataFrame, title: str, maximize: bool = True, digits: int 
     axes.pcolormesh(shade, vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
     for row, column in np.argwhere(~np.isnan(values)):
         ink = "black" if shade[row, column] > 0.55 else "white"
-        label = number(values[row, column], digits)
+        label = number(values[row, column])
         axes.text(column + 0.5, row + 0.5, label, ha="center", va="center", color=ink, size=7.5)
     row, column = np.unravel_index(np.nanargmax(merit), merit.shape)
+    if framed:
+        row, column = grid.index.get_loc(framed[0]), grid.columns.get_loc(framed[1])
     frame = {"color": PALETTE["vermilion"], "linewidth": 2, "clip_on": False}
     axes.plot(column + np.array([0, 1, 1, 0, 0]), row + np.array([0, 0, 1, 1, 0]), **frame)
     for axis, labels in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):

@@ -1,0 +1,294 @@
+"""The parameters of the notebooks `discrete_optimization` and `nn_weights`."""
+
+import ast
+import contextlib
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from helpers.runs.names import unknown_name
+from helpers.runs.parameters import Parameters
+
+from .catalog import algorithm_names, problem_file, problem_names
+
+PEAKS = ("four_peaks", "six_peaks", "continuous_peaks")
+_DEFAULT_SIZES = {"tsp": 50, "queens": 30, "knapsack": 100, "max_k_color": 100}
+_TWO_CLASS_SETS = ("spambase", "german_credit")
+_SETTING = re.compile(r"\s*(\w+)\.(\w+)\s*=\s*(\S+)\s*")
+
+Cooling = Annotated[float, Field(gt=0, le=1)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=10**12)]
+Seeds = Annotated[int, Field(ge=1, le=10_000)]
+OptionalSeeds = Annotated[int, Field(ge=0, le=10_000)]
+Scaling = Literal["none", "minmax", "standard"]
+
+
+class _Comparison(Parameters):
+    """What every comparison of optimizers takes."""
+
+    protocol: Literal["original", "fair", "both"] = Field(
+        "fair",
+        description="`original` follows the report and ABAGAIL; `fair` tunes each algorithm and "
+        "gives all the same number of evaluations.",
+    )
+    engine: Literal["numba", "mlrose"] = Field(
+        "numba", description="Whose loops run the algorithms: ours, or mlrose-hiive's."
+    )
+    seeds: Seeds = Field(10, description="Independent runs of each algorithm.")
+    budget: Count = Field(50_000, description="Fitness evaluations in each fair run.")
+    tuning_levels: int = Field(
+        3, ge=1, le=4, description="Values tried for each of an algorithm's two tuned settings."
+    )
+    tuning_seeds: Seeds = Field(2, description="Runs of each setting tried, on seeds of their own.")
+    sweep_seeds: OptionalSeeds = Field(
+        3, description="Runs at each point of a sweep or an ablation; 0 leaves these out."
+    )
+    fixed: list[str] = Field(
+        [],
+        description="Settings that the fair protocol keeps fixed, as `ALGORITHM.FIELD=VALUE`: "
+        "`annealing.schedule=arithmetic, genetic.elites=5, genetic.selection=rank`.",
+    )
+    patience: Count | None = Field(
+        None, description="Ends a fair run after this many iterations with no new best."
+    )
+
+    @property
+    def original(self) -> bool:
+        return self.protocol != "fair"
+
+    @property
+    def fair(self) -> bool:
+        return self.protocol != "original"
+
+    def fixed_settings(self, algorithm: str) -> dict[str, Any]:
+        """Return the entries of `fixed` that concern `algorithm`."""
+        entries = map(_read_setting, self.fixed)
+        return {field: value for name, field, value in entries if name == algorithm}
+
+    @field_validator("fixed")
+    @classmethod
+    def _settings_are_readable(cls, settings: list[str]) -> list[str]:
+        for text in settings:
+            _check_algorithm(_read_setting(text)[0])
+        return settings
+
+
+class DiscreteOptimization(_Comparison):
+    """Compares optimizers on one problem."""
+
+    problem: str = Field(
+        "flipflop",
+        description=f"One of {', '.join(problem_names())}; a TSPLIB or CSV file of cities; or "
+        "`my_file.py:function`.",
+    )
+    size: int | None = Field(
+        None,
+        ge=2,
+        le=100_000,
+        description="Bits, cities or genes. By default 50 for tsp, 30 for queens, 100 for knapsack "
+        "and max_k_color, and 200 for the other named problems.",
+    )
+    threshold: NonNegativeInt | None = Field(
+        None, description="T of the peaks problems; by default a fifth of the size."
+    )
+    instance: NonNegativeInt = Field(0, description="Seed of a random problem's instance.")
+    space: Literal["bits", "integers", "permutations", "reals"] = Field(
+        "bits", description="What your own function takes."
+    )
+    values: int = Field(2, ge=2, description="Values of each gene, in the space of integers.")
+    low: float = Field(0.0, description="Lower bound of each gene, in the space of reals.")
+    high: float = Field(1.0, description="Upper bound of each gene, in the space of reals.")
+    maximize: bool = Field(True, description="Whether your own function is maximized.")
+    target: float | None = Field(
+        None, description="Fitness that ends a fair run as a success; by default the optimum."
+    )
+    algorithms: list[str] = Field(
+        ["hill_climbing", "annealing", "genetic", "mimic", "random_search"],
+        min_length=1,
+        description=f"Which to compare, of {', '.join(algorithm_names())}.",
+    )
+    iterations: Count = Field(2000, description="Iterations of each original run.")
+    original_annealing: tuple[PositiveFloat, Cooling] | None = Field(
+        None, description="Temperature and cooling factor; by default ABAGAIL's for the problem."
+    )
+    original_genetic: tuple[PositiveInt, NonNegativeInt, NonNegativeInt] | None = Field(
+        None, description="Population, matings and mutations; by default ABAGAIL's."
+    )
+    original_mimic: tuple[PositiveInt, PositiveInt] | None = Field(
+        None, description="Samples drawn and kept; by default ABAGAIL's."
+    )
+    coolings: list[Cooling] = Field(
+        [0.5, 0.8, 0.95, 0.99, 0.999], description="Factors of SA's cooling experiment."
+    )
+    size_factors: list[Annotated[float, Field(gt=0, le=100)]] = Field(
+        [0.25, 0.5], description="Other sizes to try, as multiples of `size`."
+    )
+    threshold_shares: list[Annotated[float, Field(ge=0, lt=0.5)]] = Field(
+        [0.05, 0.1, 0.3], description="Other thresholds to try, as shares of `size`."
+    )
+    engine_seeds: OptionalSeeds = Field(
+        0, description="Runs on each engine when the two are compared; 0 leaves this out."
+    )
+    engine_evaluations: Count = Field(1000, description="Rough length of each of those runs.")
+
+    @property
+    def problem_size(self) -> int:
+        return self.size or _DEFAULT_SIZES.get(self.problem, 200)
+
+    def input_files(self) -> list[Path]:
+        file = problem_file(self.problem)
+        return _with_local_imports(file) if file else []
+
+    @field_validator("problem")
+    @classmethod
+    def _problem_is_known(cls, problem: str) -> str:
+        problem_file(problem)  # refuses an unknown name
+        return problem
+
+    @field_validator("algorithms")
+    @classmethod
+    def _algorithms_are_known(cls, algorithms: list[str]) -> list[str]:
+        return [_check_algorithm(name) for name in dict.fromkeys(algorithms)]
+
+    @model_validator(mode="after")
+    def _fits_the_problem(self) -> Self:
+        file = problem_file(self.problem)
+        own_function = file is not None and file.suffix == ".py"
+        if own_function and self.size is None:
+            raise ValueError("Your own function needs 'size', the length of the state it takes")
+        if file and not own_function and self.size is not None:
+            raise ValueError("A file of cities sets its own size, so leave out 'size'")
+        for name in () if own_function else ("space", "values", "low", "high", "maximize"):
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"{name!r} applies only to a problem given as my_file.py:function")
+        if self.threshold is not None and self.problem not in PEAKS:
+            raise ValueError(f"'threshold' applies only to {', '.join(PEAKS)}")
+        if self.threshold is not None and self.threshold >= self.problem_size:
+            raise ValueError(f"'threshold' must be below the size, {self.problem_size}")
+        if self.low >= self.high:
+            raise ValueError("'low' must be below 'high'")
+        return self
+
+
+class NnWeights(_Comparison):
+    """Trains a network's weights by backpropagation and by randomized search."""
+
+    budget: Count = Field(10_000, description="Fitness evaluations in each fair run.")
+    dataset: str = Field(
+        "spambase", description="spambase, german_credit, or your own table with two classes."
+    )
+    target: str | None = Field(None, description="The column to predict in your own table.")
+    ignore: list[str] = Field([], description="Columns of your table to leave out.")
+    categorical: list[str] = Field(
+        [], description="Columns of numeric codes to read as categories."
+    )
+    numeric: list[str] = Field([], description="Columns to keep though they look like identifiers.")
+    positive: str | None = Field(None, description="The label of your table's positive class.")
+    decimal: Literal["auto", ".", ","] = Field("auto", description="Your table's decimal mark.")
+    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field(
+        [8, 8], max_length=8, description="Units in each hidden layer."
+    )
+    test_share: float = Field(
+        0.2,
+        gt=0,
+        le=0.5,
+        description="Share of the rows held out for testing, and of the rest for validation.",
+    )
+    scaling: Scaling = Field("standard", description="Scaling of the fair protocol's inputs.")
+    epochs: Count = Field(30, description="Most epochs of backpropagation in a fair run.")
+    row_shares: list[Share] = Field(
+        [0.1], description="Shares of the training rows for the learning curve, besides all."
+    )
+    iterations: Count = Field(10_000, description="Iterations of the original RHC and SA.")
+    original_scaling: Scaling = Field("none", description="Scaling for the original searches.")
+    original_annealing: tuple[PositiveFloat, Cooling] = Field(
+        (1e9, 0.92), description="Temperature and cooling factor of the original SA."
+    )
+    original_genetic: tuple[Share, Share, Share] = Field(
+        (0.1, 0.04, 0.04),
+        description="Population, matings and mutations of the original GA, per training row.",
+    )
+    genetic_iterations: Count = Field(20, description="Iterations of the original GA.")
+    genetic_seeds: Seeds = Field(2, description="Runs of the original GA, which are slow.")
+    original_backprop: tuple[PositiveFloat, Annotated[float, Field(ge=0, lt=1)]] = Field(
+        (0.3, 0.2), description="Learning rate and momentum of the original backpropagation."
+    )
+    original_epochs: Count = Field(10, description="Epochs of the original backpropagation.")
+    ablation_epochs: Count = Field(3, description="Its epochs in the ablation of scaling.")
+    original_backprop_scaling: Scaling = Field(
+        "minmax", description="Scaling for the original backpropagation."
+    )
+    grid_seeds: OptionalSeeds = Field(
+        1, description="Runs in each cell of the original GA grid; 0 leaves out both grids."
+    )
+    temperatures: list[PositiveFloat] = Field(
+        [1e1, 1e5, 1e9, 1e13], description="Temperatures of the original SA grid."
+    )
+    coolings: list[Cooling] = Field(
+        [0.8, 0.92, 0.99, 0.999], description="Cooling factors of the original SA grid."
+    )
+    annealing_grid_iterations: Count = Field(6000, description="Iterations in that grid.")
+    population_ratios: list[Share] = Field(
+        [0.1, 0.15, 0.2, 0.25, 0.3], description="Populations of the original GA grid."
+    )
+    mate_ratios: list[Share] = Field([0.01, 0.02, 0.04], description="Matings of that grid.")
+    mutate_ratios: list[Share] = Field([0.02, 0.04], description="Mutations of that grid.")
+    genetic_grid_iterations: Count = Field(3, description="Iterations in that grid.")
+
+    def input_files(self) -> list[Path]:
+        return [] if self.dataset in _TWO_CLASS_SETS else [Path(self.dataset)]
+
+    @field_validator("dataset")
+    @classmethod
+    def _dataset_is_known(cls, dataset: str) -> str:
+        if dataset not in _TWO_CLASS_SETS and not Path(dataset).suffix:
+            raise unknown_name("data set", dataset, [*_TWO_CLASS_SETS, "my_table.csv"])
+        return dataset
+
+
+def _check_algorithm(name: str) -> str:
+    if name not in algorithm_names():
+        raise unknown_name("algorithm", name, algorithm_names())
+    return name
+
+
+def _read_setting(text: str) -> tuple[str, str, Any]:
+    match = _SETTING.fullmatch(text)
+    if not match:
+        raise ValueError(f"{text!r} is not of the form ALGORITHM.FIELD=VALUE")
+    name, field, value = match.groups()
+    try:
+        return name, field, json.loads(value.lower().replace("none", "null"))
+    except ValueError:
+        return name, field, value
+
+
+def _with_local_imports(file: Path) -> list[Path]:
+    """List `file` and the modules beside it that it imports: they too decide its results."""
+    files = [file]
+    for source in files:
+        names: list[str] = []
+        # A missing or broken file is reported, more clearly, by whatever reads it next.
+        with contextlib.suppress(OSError, SyntaxError, ValueError):
+            tree = ast.parse(source.read_bytes() if source.suffix == ".py" else "")
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    package = getattr(node, "module", None) or ""
+                    names += [package, *(f"{package}.{alias.name}" for alias in node.names)]
+        for parts in (name.strip(".").split(".") for name in names if name):
+            module = file.parent.joinpath(*parts)
+            for found in (module.with_suffix(".py"), module / "__init__.py"):
+                if found.is_file() and found not in files:
+                    files.append(found)
+    return files

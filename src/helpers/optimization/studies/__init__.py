@@ -1,0 +1,1 @@
+"""The experiments of the two optimization notebooks: trials, tuning, ablations and checks."""

@@ -1,0 +1,162 @@
+"""The algorithms' results on a discrete problem under one protocol, and who beats whom."""
+
+import itertools
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from helpers.report.claims import Verdict, all_of
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import (
+    Estimate,
+    bootstrap_interval,
+    holm,
+    interquartile_mean,
+    probability_of_improvement,
+)
+from helpers.report.text import counted, listing, number
+
+SIGNIFICANCE = 0.05
+REPORTED_ITERATIONS = [500, 1000, 2500, 5000, 10_000, 25_000]
+FLOOR = "Random search"
+
+
+def robust_mean(values: np.ndarray) -> Estimate:
+    """The interquartile mean with its bootstrap interval."""
+    return bootstrap_interval(values, statistic=interquartile_mean)
+
+
+def by_method(table: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
+    """A column's values for each method, in the table's order."""
+    return {str(name): x.to_numpy() for name, x in table.groupby("method", sort=False)[column]}
+
+
+def rank_test(first: np.ndarray, second: np.ndarray) -> float:
+    """The two-sided p-value of Mann and Whitney's test."""
+    return float(np.nan_to_num(stats.mannwhitneyu(first, second).pvalue, nan=1))
+
+
+class Contest:
+    """The original protocol scores where a run ended, as ABAGAIL does, and the fair one its best."""
+
+    def __init__(self, run: ShownRun, protocol: str) -> None:
+        self.run, self.protocol, self.facts = run, protocol, run.info["problem"]
+        self.fair = protocol == "fair"
+        self.runs = run.table("runs", protocol)
+        self.column = "best_fitness" if self.fair else "fitness"
+        self.sign = 1 if self.facts["maximize"] else -1
+        self.units, self.optimum = self.facts["units"], self.facts["optimum"]
+        self.limit = run.parameters["budget" if self.fair else "iterations"]
+        self.cost = "evaluations" if self.fair else "iterations"
+        self.finals = by_method(self.runs, self.column)
+        self.methods = list(self.finals)
+
+    @cached_property
+    def merits(self) -> dict[str, np.ndarray]:
+        """Scores that order the runs: by fitness, and among those at the target, by speed."""
+        runs = self.runs
+        solved = runs["stopped"] == "target"
+        level = stats.rankdata((self.sign * runs[self.column]).mask(solved, np.inf), "dense")
+        haste = solved / (1 + runs["evaluations"])
+        return by_method(runs.assign(merit=level + haste), "merit")
+
+    def typical(self, method: str) -> float:
+        return float(interquartile_mean(self.finals[method]))
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        """The methods from best to worst."""
+        return sorted(
+            self.methods,
+            key=lambda m: (round(self.sign * self.typical(m), 9), np.median(self.merits[m])),
+            reverse=True,
+        )
+
+    @cached_property
+    def p_values(self) -> dict[tuple[str, str], float]:
+        """The p-value of each pair's difference, corrected for the number of pairs."""
+        pairs = list(itertools.combinations(self.ranking, 2))
+        adjusted = holm([rank_test(self.merits[a], self.merits[b]) for a, b in pairs])
+        return dict(zip(pairs, adjusted, strict=True))
+
+    def beats(self, first: str, second: str) -> Verdict:
+        """Holds or fails if the corrected test separates the two."""
+        if self.p_values.get((first, second), self.p_values.get((second, first))) >= SIGNIFICANCE:  # type: ignore[operator]
+            return Verdict.INCONCLUSIVE
+        wins = np.sign(self.merits[first][:, None] - self.merits[second]).mean()
+        return Verdict.HOLDS if wins > 0 else Verdict.FAILS
+
+    def rivals(self, method: str) -> list[str]:
+        """The other algorithms, best first, without random search."""
+        return [other for other in self.ranking if other not in (method, FLOOR)]
+
+    def is_best(self, method: str) -> Verdict:
+        return all_of(self.beats(method, other) for other in self.rivals(method))
+
+    def is_worst(self, method: str) -> Verdict:
+        return all_of(self.beats(other, method) for other in self.rivals(method))
+
+    def curves(self, method: str, column: str) -> pd.DataFrame:
+        """A column at each checkpoint, with a row per seed."""
+        curves = self.run.table("curves", self.protocol)
+        rows = curves[curves["method"] == method]
+        return rows.pivot(index="seed", columns="checkpoint", values=column)
+
+    def cooled(self) -> dict[float, np.ndarray]:
+        """SA's final fitness at each cooling factor, from the fastest to the slowest."""
+        curves = self.run.table("cooling", self.protocol)
+        ends = curves[curves["checkpoint"] == self.limit].groupby("cooling")[self.column]
+        return {factor: values.to_numpy() for factor, values in ends}
+
+    @property
+    def scale(self) -> str:
+        return f"{counted(self.run.parameters['seeds'], 'seed')} of {self.limit:,} {self.cost}"
+
+    def outcome(self) -> str:
+        """Sentences that give the order, and say whether its first place is sure."""
+        order = listing(f"{method} ({number(self.typical(method))})" for method in self.ranking)
+        text = f"After {self.limit:,} {self.cost} the order is {order}."
+        first, *others = self.ranking
+        close = [other for other in others if self.beats(first, other) != Verdict.HOLDS]
+        if close:
+            return f"{text} The tests cannot place {first} above {listing(close, 'or')}."
+        return f"{text} The tests place {first} above each of the others." if others else text
+
+    def table(self) -> pd.DataFrame:
+        """Each method's result, distance from the optimum and cost."""
+        rows = []
+        for method in self.ranking:
+            runs = self.runs[self.runs["method"] == method]
+            row = {"Method": method, self.units: robust_mean(self.finals[method])}
+            if self.optimum:
+                row["Gap"] = abs(self.typical(method) / self.optimum - 1)
+            row["Iterations"] = round(runs["iterations"].median())
+            row["Evaluations"] = round(runs["evaluations"].median())
+            rows.append(row | {"Seconds": runs["run_seconds"].median()})
+        table = pd.DataFrame(rows)
+        table.attrs["formats"] = {"Gap": ".1%"}
+        return table
+
+    def pairs(self) -> pd.DataFrame:
+        """For each pair, the chance that a run of the first beats a run of the second."""
+        rows = [
+            (a, b, probability_of_improvement(self.merits[a], self.merits[b]), p)
+            for (a, b), p in self.p_values.items()
+        ]
+        table = pd.DataFrame(rows, columns=["First", "Second", "P(first wins)", "Corrected p"])
+        table.attrs["formats"] = {"P(first wins)": ".2f", "Corrected p": ".2g"}
+        return table
+
+    def by_iterations(self) -> pd.DataFrame:
+        """Each method's result had the runs ended at points in the report's range, and the leader."""
+        columns = {}
+        for method in self.methods:
+            curves = self.curves(method, self.column)
+            shown = curves[sorted({self.limit, *curves.columns.intersection(REPORTED_ITERATIONS)})]
+            columns[method] = pd.Series(interquartile_mean(shown, axis=0), shown.columns)
+        table = pd.DataFrame(columns).rename_axis(self.cost.capitalize())
+        merit = self.sign * table
+        leaders = [listing(row.index[row == row.max()]) for _, row in merit.iterrows()]
+        return table.assign(Ahead=leaders)

@@ -1,0 +1,200 @@
+"""The results of training the network under one protocol."""
+
+import numpy as np
+import pandas as pd
+
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import (
+    Estimate,
+    difference_interval,
+    holm,
+    mean_interval,
+    nadeau_bengio,
+    probability_of_improvement,
+)
+from helpers.report.text import counted, listing
+
+from .contest import by_method, rank_test
+
+GRADIENTS = "Backpropagation"
+SEARCHES = ("RHC", "SA", "GA")
+# The report's table of backpropagation.
+REPORTED = {"train_accuracy": 0.940043, "test_accuracy": 0.902133, "roc_area": 0.915}
+REPORTED_SECONDS = 19.82
+_HEADINGS = {"train_accuracy": "Train", "test_accuracy": "Test", "roc_area": "ROC area"}
+_FORMATS = {"Train": ".1%", "Test": ".1%", "ROC area": ".3f"}
+
+
+class Trainings:
+    def __init__(self, run: ShownRun, protocol: str) -> None:
+        self.run, self.protocol, self.fair = run, protocol, protocol == "fair"
+        self.runs = run.table("runs", protocol)
+        self.cost = "evaluations" if self.fair else "iterations"
+        means = self.runs.groupby("method", sort=False)["test_accuracy"].mean()
+        self.methods = list(means.index)
+        self.ranking = list(means.sort_values(ascending=False).index)
+
+    def final(self, method: str, column: str = "test_accuracy") -> np.ndarray:
+        return by_method(self.runs, column)[method]
+
+    def curves(self, method: str, column: str = "test_accuracy") -> pd.DataFrame:
+        """A column at each checkpoint, with a row per seed."""
+        curves = self.run.table("curves", self.protocol)
+        rows = curves[curves["method"] == method]
+        return rows.pivot(index="seed", columns="checkpoint", values=column)
+
+    @property
+    def majority(self) -> float:
+        """The test accuracy of always answering the training rows' commoner class."""
+        counts = self.run.table("labels", self.protocol).set_index(["part", "label"])["rows"]
+        return counts["test", counts["train"].idxmax()] / counts["test"].sum()
+
+    def rows(self, part: str) -> int:
+        labels = self.run.table("labels", self.protocol)
+        return int(labels.loc[labels["part"] == part, "rows"].sum())
+
+    @property
+    def scale(self) -> str:
+        """A sentence on the number and length of the runs."""
+        p = self.run.parameters
+        seeds, epochs = counted(p["seeds"], "seed"), int(self.final(GRADIENTS, "iterations").max())
+        if self.fair:
+            return (
+                f"Each search then gets {seeds} of {p['budget']:,} evaluations, and "
+                f"backpropagation {seeds} of {counted(epochs, 'epoch')}."
+            )
+        return (
+            f"RHC and SA get {seeds} of {p['iterations']:,} iterations, backpropagation {seeds} of "
+            f"{counted(epochs, 'epoch')}, and the GA {counted(p['genetic_seeds'], 'seed')} of "
+            f"{p['genetic_iterations']:,} iterations. The report averages 3 runs of up to 10,000."
+        )
+
+    def price(self) -> str:
+        """A sentence on how much sooner than a search backpropagation reaches the same loss."""
+        losses = {m: self.curves(m, "validation_loss").median() for m in (GRADIENTS, *SEARCHES)}
+        rival = min(SEARCHES, key=lambda method: losses[method].min())
+        level = max(losses[rival].min(), losses[GRADIENTS].min())
+        ours, theirs = (
+            self.curves(method, "evaluations").median()[losses[method] <= level].iloc[0]
+            for method in (GRADIENTS, rival)
+        )
+        return (
+            f"The search with the lowest validation loss is {rival}. Its median loss is down to "
+            f"{level:.3f} after about {theirs:,.0f} evaluations, and that of backpropagation after "
+            f"the equivalent of {ours:,.0f}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """Each method's final scores, as means over seeds, and its cost."""
+        rows = [
+            {
+                "Method": method,
+                "Train": self.final(method, "train_accuracy").mean(),
+                "Test": mean_interval(self.final(method)),
+                "ROC area": self.final(method, "roc_area").mean(),
+                "Evaluations": round(self.final(method, "evaluations").mean()),
+                "Seconds": np.median(self.final(method, "run_seconds")),
+            }
+            for method in self.ranking
+        ]
+        constant = {"Method": "Commoner class", "Test": self.majority, "ROC area": 0.5}
+        table = pd.DataFrame([*rows, constant], dtype=object)
+        table.attrs["formats"] = _FORMATS
+        return table
+
+    def beside_the_report(self) -> pd.DataFrame:
+        """The report's table of backpropagation, and ours."""
+        ours = [mean_interval(self.final(GRADIENTS, column)) for column in REPORTED]
+        seconds = np.median(self.final(GRADIENTS, "run_seconds"))
+        rows = [("Report", *REPORTED.values(), REPORTED_SECONDS), ("Ours", *ours, seconds)]
+        table = pd.DataFrame(rows, columns=["Source", *_HEADINGS.values(), "Seconds"])
+        table.attrs["formats"] = _FORMATS
+        return table
+
+    def lead(self, first: str, second: str) -> Estimate:
+        """A difference in test accuracy, allowing for the luck of both seeds and test rows.
+
+        The variance between rows comes from each row's difference, averaged over the seeds.
+        """
+        correct = by_method(self.run.table("test_rows", self.protocol), "correct")
+        by_rows = mean_interval(correct[first] - correct[second])
+        by_seeds = difference_interval(self.final(first), self.final(second))
+        margin = np.hypot(*(x.high - x.value for x in (by_rows, by_seeds)))
+        return Estimate(by_seeds.value, by_seeds.value - margin, by_seeds.value + margin)
+
+    def leads(self) -> pd.DataFrame:
+        """Backpropagation against each search."""
+        others = [method for method in self.ranking if method != GRADIENTS]
+        pairs = [(self.final(GRADIENTS), self.final(method)) for method in others]
+        table = pd.DataFrame(
+            {
+                "Against": others,
+                "Lead (points)": [self.lead(GRADIENTS, method) * 100 for method in others],
+                "P(it wins)": [probability_of_improvement(*pair) for pair in pairs],
+                "Corrected p": holm([rank_test(*pair) for pair in pairs]),
+            }
+        )
+        table.attrs["formats"] = {"Lead (points)": ".1f", "P(it wins)": ".2f", "Corrected p": ".2g"}
+        return table
+
+    def outcome(self) -> str:
+        """Sentences that give the order by test accuracy, and say whether first place is sure."""
+        order = listing(f"{named(m)} ({self.final(m).mean():.1%})" for m in self.ranking)
+        first, *others = self.ranking
+        close = [named(other) for other in others if self.lead(first, other).low <= 0]
+        sure = "is clear over every other method"
+        if close:
+            sure = f"over {listing(close)} is within the luck of the seeds and the test rows"
+        return f"By mean test accuracy the order is {order}. The lead of {named(first)} {sure}."
+
+    def cells(self, name: str, settings: list[str]) -> dict[tuple, np.ndarray]:
+        """The test accuracies in each cell of one of the report's grids."""
+        groups = self.run.table(name).groupby(settings)["test_accuracy"]
+        return {cell: values.to_numpy() for cell, values in groups}
+
+
+def named(method: str) -> str:
+    """A method's name within a sentence."""
+    return method if method.isupper() else method.lower()
+
+
+def restarts_finding(run: ShownRun) -> str:
+    """A sentence on what restarts do to the original RHC."""
+    (_, plain), *variants = by_method(run.table("restarts"), "test_accuracy").items()
+    changes = [
+        f"by {difference_interval(scores, plain) * 100:+.1f} points if it comes "
+        f"{name.removeprefix('RHC, restart ')} failures"
+        for name, scores in variants
+    ]
+    return f"Adding a restart changes its test accuracy {listing(changes)}."
+
+
+class Preparations:
+    """Scaling and duplicates, over repeated splits."""
+
+    def __init__(self, run: ShownRun) -> None:
+        cases = ["method", "scaling", "duplicates_together"]
+        self.scores = run.table("preparations").pivot(
+            index="seed", columns=cases, values="test_accuracy"
+        )
+        share = run.parameters["test_share"]
+        self.test_to_train, self.scaling = share / (1 - share), run.parameters["scaling"]
+
+    def _corrected(self, values: pd.Series) -> Estimate:
+        return nadeau_bengio(values, self.test_to_train)[0]
+
+    def table(self) -> pd.DataFrame:
+        rows: dict[tuple, dict] = {}
+        for (method, scaling, together), values in self.scores.items():
+            labels = {"Scaling": scaling, "Duplicates": "on one side" if together else "anywhere"}
+            rows.setdefault((scaling, together), labels)[method] = self._corrected(values)
+        return pd.DataFrame(rows.values())
+
+    def effect(self, method: str, before: tuple[str, bool], after: tuple[str, bool]) -> str:
+        """What a change does to a method's test accuracy, as the end of a sentence."""
+        change = self._corrected(self.scores[(method, *after)] - self.scores[(method, *before)])
+        if change.low > 0:
+            return f"gains {change * 100:.1f} points"
+        if change.high < 0:
+            return f"loses {-change * 100:.1f} points"
+        return f"shows no clear change ({change * 100:+.1f} points)"
