@@ -71,7 +71,7 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
     except csv.Error:
         raise ValueError("A quotation mark in the first rows is never closed.") from None
     width = max(statistics.multimode([width for width in widths if width > 1] or [1]))
-    check_table_size(0, width)
+    check_table_size(text.count("\n") - 1, width)
 
     irregular: dict[int, str] = {}
 

@@ -1,0 +1,90 @@
+"""The three data sets side by side."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.report.shown import ShownRun
+from helpers.report.text import listing
+
+from . import generations, scores, winners
+from .source import EXPERIMENTS, heading, in_words, run_of
+
+
+def searched(protocol: str = "original") -> dict[str, ShownRun]:
+    """The runs that have searches under `protocol`, by their data set's title."""
+    runs = {known.title: run_of(name) for name, known in EXPERIMENTS.items()}
+    return {title: run for title, run in runs.items() if scores.has(run, protocol, scores.OURS)}
+
+
+def coverage() -> str:
+    missing = [e.title for name, e in EXPERIMENTS.items() if not run_of(name)]
+    local = [e.title for n, e in EXPERIMENTS.items() if run_of(n) and not run_of(n).published]
+    sentences = [f"There is no run on {listing(missing, 'or')}."] if missing else []
+    if local:
+        sentences.append(f"The results on {listing(local)} come from your own runs.")
+    return " ".join(sentences) or "All results here come from the published runs."
+
+
+def ladder() -> list[Axes]:
+    """For each data set, the winners' lead over ever stronger rivals."""
+    panels = []
+    for name, known in EXPERIMENTS.items():
+        run = run_of(name)
+        rungs = [
+            ("ReLU", "original", scores.OURS, "ReLU"),
+            ("Best standard", "original", scores.OURS, scores.BEST),
+            ("Random search", "original", scores.FIRST, "Random search"),
+            ("Best standard, fair", "fair", scores.OURS, scores.BEST),
+        ]
+        estimates = {
+            rung: scores.gain(run, protocol, ours, rival, "mcc", by_search=ours == scores.FIRST)[0]
+            for rung, protocol, ours, rival in rungs
+            if scores.has(run, protocol, ours, rival)
+        }
+        if estimates:
+            panels.append(scores.forest(estimates, "The winners' lead in MCC", known.title))
+    return panels
+
+
+def shapes() -> pd.DataFrame:
+    columns = {title: winners.described(run, "original") for title, run in searched().items()}
+    table = pd.DataFrame(
+        {
+            title: [f"{found[shape].sum()} of {len(found)}" for shape in winners.SHAPES]
+            for title, found in columns.items()
+        }
+    )
+    return table.set_index(pd.Index(map(heading, winners.SHAPES.values()), name="Shape"))
+
+
+def initializers() -> pd.DataFrame:
+    counts = {
+        title: winners.described(run, "original").initializer.value_counts()
+        for title, run in searched().items()
+    }
+    table = pd.DataFrame(counts).fillna(0).astype(int)
+    return table.rename(index=heading).rename_axis("Initializer")
+
+
+def leaf_biased() -> list[Axes]:
+    return [generations.leaf_biased(run, "evolution", title) for title, run in searched().items()]
+
+
+def conclusion() -> str:
+    """Where the fair search met its aim of beating the best tuned standard activation."""
+    outcomes: dict[str, list[str]] = {}
+    for title, run in searched("fair").items():
+        metric = run.info["metric"]["fair"]
+        lead = scores.gain(run, "fair", scores.OURS, scores.BEST, metric)[0]
+        outcome = (
+            "beat"
+            if lead.low > 0
+            else "lost to"
+            if lead.high < 0
+            else "could not be told apart from"
+        )
+        outcomes.setdefault(outcome, []).append(f"{title} ({in_words(metric)} {lead:+.3f})")
+    return " ".join(
+        f"The fair search's winners {outcome} the best standard activation on {listing(where)}."
+        for outcome, where in outcomes.items()
+    )

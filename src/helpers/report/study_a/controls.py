@@ -1,0 +1,178 @@
+"""The checks on a search: simpler searches, rank agreement, overfitting, transfer, calibration."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from scipy import stats
+
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import Estimate, bootstrap_interval, difference_interval
+from helpers.report.theme import PALETTE, panel
+
+from . import scores
+from .source import EXPERIMENTS, fitness_name, heading, in_words
+
+ARMS = ("Fixed operators", "Random search")
+
+
+def _development(run: ShownRun, protocol: str, label: str) -> float:
+    return float(scores.runs_of(run, protocol, label).drop_duplicates("search").fitness.mean())
+
+
+def _lead(run: ShownRun, arm: str) -> Estimate:
+    metric = run.info["metric"]["original"]
+    return scores.gain(run, "original", scores.FIRST, arm, metric, by_search=True)[0]
+
+
+def arms(run: ShownRun) -> pd.DataFrame:
+    """Each kind of search by its best function, on development rows and on test rows."""
+    metric, labels = run.info["metric"]["original"], [scores.FIRST, *ARMS, scores.BEST]
+    table = pd.DataFrame(
+        {
+            "Development": [_development(run, "original", label) for label in labels],
+            "Test": [scores.mean(run, "original", label, metric) for label in labels],
+            "Evolution's lead on test": [None, *(_lead(run, label) for label in labels[1:])],
+        },
+        pd.Index(labels, name="Found by"),
+    )
+    table.insert(2, "Change", table.Test - table.Development)
+    table.attrs["formats"] = dict.fromkeys(table.columns[2:], "+.3f")
+    return table
+
+
+def arms_sentence(run: ShownRun) -> str:
+    metric = run.info["metric"]["original"]
+    return " ".join(
+        scores.comparison(subject, rival, _lead(run, arm), metric)
+        for subject, rival, arm in (
+            ("On the test rows, evolution", "random search", "Random search"),
+            ("Self-adaptation", "fixed operators", "Fixed operators"),
+        )
+    )
+
+
+def overfitting_sentence(run: ShownRun, protocol: str) -> str:
+    metric = run.info["metric"][protocol]
+    labels = scores.FIRST, scores.BEST
+    development = np.subtract(*(_development(run, protocol, label) for label in labels))
+    test = np.subtract(*(scores.mean(run, protocol, label, metric) for label in labels))
+    return (
+        f"Against the best standard activation, a search's best function stood at "
+        f"{development:+.3f} on the development rows that chose them both, and at {test:+.3f} on "
+        "the test rows."
+    )
+
+
+def shift_sentence(run: ShownRun) -> str:
+    """The drop from development to test rows for a function that no search has overfitted."""
+    test = scores.mean(run, "original", scores.BEST, run.info["metric"]["original"])
+    return (
+        f"The best standard activation has {_development(run, 'original', scores.BEST):.3f} in "
+        f"{fitness_name(run, 'original')} on the development rows, and {test:.3f} on the test rows."
+    )
+
+
+def reranking_sentence(run: ShownRun) -> str:
+    finalists = run.table("reranking").query("group == 'evolved'")
+    first = finalists.drop_duplicates("search")
+    return (
+        f"On fresh splits and seeds, the finalists' mean {fitness_name(run, 'fair')} went from "
+        f"{finalists.search_fitness.mean():.3f} to {finalists.fitness.mean():.3f}, and the first "
+        f"place changed hands in {(~first.chosen).sum()} of {len(first)}."
+    )
+
+
+def spearman(first: np.ndarray, second: np.ndarray, axis: int = -1) -> np.ndarray:
+    """Spearman's correlation along an axis, for the bootstrap; NaN if either is constant."""
+    a, b = (stats.rankdata(x, axis=axis) - (x.shape[axis] + 1) / 2 for x in (first, second))
+    return (a * b).sum(axis) / np.sqrt((a**2).sum(axis) * (b**2).sum(axis))
+
+
+def checked(run: ShownRun, kind: str = "random") -> pd.DataFrame:
+    """The candidates of the rank checks: random trees, or members of a last generation."""
+    table = run.table("fidelity")
+    return table[table.kind == kind]
+
+
+def rank_agreement(candidates: pd.DataFrame, version: str) -> Estimate:
+    return bootstrap_interval(
+        candidates.table, candidates[version], statistic=spearman, paired=True
+    )
+
+
+def _versions(run: ShownRun) -> dict[str, str]:
+    return {
+        "short": f"{run.info['short_epochs']} epochs, not {run.info['settings']['epochs']}",
+        "other_seed": "Another seed",
+        "exact": "The exact formula",
+    }
+
+
+def rank_table(run: ShownRun) -> pd.DataFrame:
+    versions = _versions(run)
+    columns = {
+        f"{len(rows)} {kind} trees": [rank_agreement(rows, version) for version in versions]
+        for kind, rows in run.table("fidelity").groupby("kind", sort=False)
+    }
+    return pd.DataFrame(columns, pd.Index(versions.values(), name="Trained again with"))
+
+
+def rank_plots(run: ShownRun) -> list[Axes]:
+    panels = []
+    for version, title in _versions(run).items():
+        axes = panel(
+            f"{heading(fitness_name(run, 'original'))} in the search", "Trained again", title
+        )
+        for kind, rows in run.table("fidelity").groupby("kind", sort=False):
+            ink = PALETTE["grey" if kind == "random" else "green"]
+            axes.plot(rows.table, rows[version], "o", color=ink, alpha=0.6, label=f"{kind} trees")
+        corner = axes.get_xlim()[1]
+        axes.axline((corner, corner), slope=1, color=PALETTE["black"], linewidth=0.6)
+        panels.append(axes)
+    panels[0].legend()
+    return panels
+
+
+def _transfers(run: ShownRun) -> dict[tuple[str, str], tuple[pd.Series, pd.Series, str]]:
+    """By data set and protocol: each search's mean score there, ReLU's scores, and the metric."""
+    found = {}
+    for dataset, rows in run.table("transfer").groupby("dataset", sort=False):
+        metric = "mcc" if dataset == "german_credit" else EXPERIMENTS[dataset].metric
+        relu = rows[rows.method == "ReLU"][metric].dropna()
+        for protocol, moved in rows[rows.method != "ReLU"].groupby("protocol", sort=False):
+            found[dataset, protocol] = moved.groupby("search")[metric].mean().dropna(), relu, metric
+    return found
+
+
+def transfer(run: ShownRun) -> pd.DataFrame:
+    runs = run.table("transfer").query("method != 'ReLU'").groupby(["dataset", "protocol"])
+    table = pd.DataFrame(
+        {
+            "Tested on": f"{EXPERIMENTS[dataset].title}, {in_words(metric)}",
+            "Winners of": f"{protocol} protocol",
+            "Score": moved.mean(),
+            "ReLU": relu.mean(),
+            "Difference": difference_interval(moved, relu) if len(moved) else None,
+            "Diverged": runs.diverged.mean()[dataset, protocol],
+        }
+        for (dataset, protocol), (moved, relu, metric) in _transfers(run).items()
+    )
+    table.attrs["formats"] = {"Difference": "+.3f", "Diverged": ".0%"}
+    return table
+
+
+def calibration(run: ShownRun) -> pd.DataFrame:
+    table = run.table("calibration").rename(columns=heading)
+    table.attrs["formats"] = {"L2": "g"}
+    return table
+
+
+def calibration_sentence(run: ShownRun) -> str:
+    def setting(values: pd.Series | dict) -> str:
+        weights = "balanced" if values["class_weights"] == "balanced" else "no"
+        return f"a penalty of {values['l2']:g} and {weights} class weights"
+
+    closest = setting(run.table("calibration").sort_values("distance").iloc[0])
+    used = setting(run.info["settings"])
+    ending = "which this run uses" if used == closest else f"while this run uses {used}"
+    return f"ReLU comes closest to the paper's row with {closest}, {ending}."

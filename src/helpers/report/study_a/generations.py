@@ -1,0 +1,154 @@
+"""A search as it goes: fitness, diversity, tree size and the shares of genes."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from scipy import stats
+
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import holm
+from helpers.report.text import counted, listing
+from helpers.report.theme import PALETTE, band, colour, panel
+
+from .source import fitness_name, heading, in_words
+
+OPERATOR_GENES = ("tree_crossover", "tree_mutation", "chromosome_crossover")
+GONE = 0.05
+SIGNIFICANCE = 0.05
+
+
+def _panel(ylabel: str, title: str, shares: bool = False) -> Axes:
+    axes = panel("Generation", ylabel, title)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    if shares:
+        axes.set_ylim(-0.02, 1.02)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return axes
+
+
+def progress(run: ShownRun, protocol: str) -> list[Axes]:
+    history = run.table("generations", protocol)
+    history = history.assign(diversity=history.distinct_functions / history.population)
+    metric = f"Development {fitness_name(run, protocol)}"
+    panels = {
+        "best_fitness": _panel(metric, "Best so far"),
+        "median_fitness": _panel(metric, "The median member"),
+        "diversity": _panel("Distinct functions per member", "Diversity", shares=True),
+        "mean_size": _panel("Mean nodes in a tree", "Size"),
+    }
+    for column, axes in panels.items():
+        for arm, rows in history.groupby("arm", sort=False):
+            runs = rows.pivot(index="search", columns="generation", values=column)
+            runs = runs.dropna(axis=1, how="all")
+            band(axes, runs.columns, runs, heading(arm))
+    panels["best_fitness"].legend()
+    return list(panels.values())
+
+
+def progress_sentence(run: ShownRun, protocol: str) -> str:
+    history = run.table("generations", protocol).query("arm == 'evolution'")
+    typical = history.groupby("generation").median(numeric_only=True)
+    first, last = typical.iloc[0], typical.iloc[-1]
+    members = history.groupby("search").population.sum().median()
+    trained = f"{last.trainings:,.0f} trainings for its {members:,.0f} members"
+    return (
+        f"In the median search the best {fitness_name(run, protocol)} on the development rows went "
+        f"from {first.best_fitness:.3f} to {last.best_fitness:.3f}, and the mean tree from "
+        f"{first.mean_size:.0f} to {last.mean_size:.0f} nodes. It took {trained}."
+    )
+
+
+def _shares(run: ShownRun, protocol: str, arm: str) -> pd.DataFrame:
+    shares = run.table("shares", protocol)
+    return shares[shares.arm == arm]
+
+
+def final_shares(run: ShownRun, protocol: str, arm: str = "evolution") -> pd.DataFrame:
+    """The last generation, with a row for each search and a column for each allele."""
+    shares = _shares(run, protocol, arm)
+    last = shares[shares.generation == shares.generation.max()]
+    return last.pivot(index="search", columns="allele", values="share")
+
+
+def has_drift(run: ShownRun) -> bool:
+    return run.has("shares", "original") and not _shares(run, "original", "drift").empty
+
+
+def gene_shares(run: ShownRun) -> list[Axes]:
+    """Every allele's share, averaged over the searches."""
+    shares = _shares(run, "original", "evolution")
+    panels = []
+    for gene, rows in shares.groupby("gene", sort=False):
+        means = rows.pivot_table("share", "generation", "allele", sort=False).rename(
+            columns=in_words
+        )
+        if gene in OPERATOR_GENES:
+            axes = _panel("Share of the population", heading(gene), shares=True)
+            axes.plot(means, label=list(means.columns))
+            axes.legend()
+        else:
+            axes = _panel("", heading(gene))
+            extent = (0.5, len(means) + 0.5, means.shape[1] - 0.5, -0.5)
+            image = axes.imshow(
+                means.T, "Blues", vmin=0, aspect="auto", extent=extent, interpolation="none"
+            )
+            axes.set_yticks(range(means.shape[1]), means.columns, size=7.5)
+            axes.grid(visible=False)
+            axes.figure.colorbar(image, format=PercentFormatter(1, 0))
+        panels.append(axes)
+    return panels
+
+
+def leaf_biased(run: ShownRun, arm: str, title: str) -> Axes:
+    """Each search's share of leaf-biased crossover."""
+    rows = _shares(run, "original", arm).query("allele == 'leaf_biased'")
+    lines = rows.pivot(index="generation", columns="search", values="share")
+    axes = _panel("Share of leaf-biased crossover", title, shares=True)
+    ink = colour("Evolution") if arm == "evolution" else PALETTE["grey"]
+    axes.plot(lines, color=ink, linewidth=0.9, alpha=0.75)
+    return axes
+
+
+def against_drift(run: ShownRun) -> list[Axes]:
+    titles = {"evolution": "Real fitness", "drift": "Random fitness"}
+    return [leaf_biased(run, arm, title) for arm, title in titles.items()]
+
+
+def operators(run: ShownRun) -> pd.DataFrame:
+    """What each operator does, and whether its final share differs from that under drift."""
+    used = run.table("operators", "original").groupby("operator").sum(numeric_only=True)
+    alleles = _shares(run, "original", "evolution").drop_duplicates("allele")
+    alleles = alleles[alleles.gene.isin(OPERATOR_GENES)].allele
+    real, drift, noise = (
+        final_shares(run, "original", arm)[alleles] for arm in ("evolution", "drift", "noise")
+    )
+    table = pd.DataFrame(
+        {
+            "Makes a new function": (used.changed_function / used.applied).reindex(alleles),
+            "Final share": real.mean(),
+            "Under drift": drift.mean(),
+            "Under fixed noise": noise.mean(),
+            "p": holm([stats.mannwhitneyu(real[name], drift[name]).pvalue for name in alleles]),
+        }
+    )
+    table.attrs["formats"] = dict.fromkeys(table.columns, ".0%") | {"p": ".3f"}
+    return table.rename(index=heading).rename_axis("Operator")
+
+
+def drift_sentence(run: ShownRun) -> str:
+    table = operators(run)
+    drift = final_shares(run, "original", "drift").leaf_biased
+    extreme = ((drift < GONE) | (drift > 1 - GONE)).sum()
+    departed = [
+        f"{name.lower()} ({'more' if row['Final share'] > row['Under drift'] else 'less'} common)"
+        for name, row in table[table.p < SIGNIFICANCE].iterrows()
+    ]
+    finding = (
+        f"Real fitness moves the share of {listing(departed)} away from what drift gives."
+        if departed
+        else "No operator's final share differs detectably from what drift gives."
+    )
+    return (
+        f"With random fitness, one of the two tree crossovers ended below {GONE:.0%} in {extreme} "
+        f"of {counted(len(drift), 'search', 'searches')}. {finding}"
+    )

@@ -1,0 +1,53 @@
+"""The method chapter's illustrations, which need no run."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from helpers.activations import tables
+from helpers.activations.expression import Activation
+from helpers.report.theme import PALETTE, panel
+
+from .drawings import curves, tree
+
+_TRUNKS = ("relu(x) + {}", "max(x, tanh({}))")
+_BRANCHES = ("cos(x)", "x*abs(x)")
+TABLE_EXAMPLE = "2x + cos(x)"
+TABLE_CELLS = tables.CELLS
+
+
+def crossover() -> list[Axes]:
+    """Two parents and the two children that a subtree crossover makes of them."""
+    inks = PALETTE["blue"], PALETTE["vermilion"]
+    marked = dict(zip(map(Activation.parse, _BRANCHES), inks, strict=True))
+    families = [
+        {
+            f"{role} {number}": Activation.parse(trunk.format(branch))
+            for number, (trunk, branch) in enumerate(zip(_TRUNKS, branches, strict=True), 1)
+        }
+        for role, branches in (("Parent", _BRANCHES), ("Child", _BRANCHES[::-1]))
+    ]
+    trees = [
+        tree(function, f"{name}: {function}", marked)
+        for family in families
+        for name, function in family.items()
+    ]
+    lines = [
+        curves({name: family[name] for family in families for name in family if str(n) in name})
+        for n in (1, 2)
+    ]
+    return trees + lines
+
+
+def table_accuracy() -> list[Axes]:
+    """The width of a table's cells, and how far one table lies from its function."""
+    edges = tables.KNOTS[tables.KNOTS > 0]
+    cells = panel("Input x", "Cell width", "Resolution", xscale="log", yscale="log")
+    cells.plot(edges[:-1], np.diff(edges), color=PALETTE["blue"])
+
+    function = Activation.parse(TABLE_EXAMPLE)
+    x = np.geomspace(edges[0], edges[-1] / 2, 150 * 200, dtype=np.float32)
+    intercept, slope = tables.table_of(function)[tables.cell_of(x)].T
+    error = np.abs((intercept + slope * x) / function(x) - 1).reshape(150, -1).max(axis=1)
+    errors = panel("Input x", "Largest relative error", TABLE_EXAMPLE, xscale="log", yscale="log")
+    errors.plot(x[100::200], error, color=PALETTE["vermilion"])
+    return [cells, errors]

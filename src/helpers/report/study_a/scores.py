@@ -1,0 +1,223 @@
+"""Test scores, and the differences between methods that were tested on the same rows."""
+
+import functools
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import Estimate, holm, nadeau_bengio
+from helpers.report.text import counted, listing
+from helpers.report.theme import PALETTE, PANEL_INCHES, panel
+
+from .source import experiment_of, heading, in_words
+
+THEIRS, OURS, BEST = "The paper's functions", "Our winners", "Best standard"
+CONSTANT, LINEAR, FIRST = "Constant", "Linear model", "Evolution"
+FEWEST_SAMPLES = 3
+
+
+@functools.cache
+def labelled(run: ShownRun, protocol: str) -> pd.DataFrame:
+    """The final runs under their `label`, and again under those of the groups that they are in."""
+    finals = run.table("finals", protocol)
+    names = {"constant": CONSTANT, "linear": LINEAR}
+    groups = {
+        THEIRS: (finals.group == "paper") & (finals.method != "ReLU"),
+        OURS: finals.group == "evolved",
+        FIRST: (finals.group == "evolved") & finals.chosen,
+        BEST: (finals.group == "standard") & finals.chosen,
+    }
+    single = finals.assign(label=[names.get(m, m[:1].upper() + m[1:]) for m in finals.method])
+    return pd.concat([single, *(finals[rows].assign(label=name) for name, rows in groups.items())])
+
+
+def runs_of(run: ShownRun, protocol: str, label: str) -> pd.DataFrame:
+    runs = labelled(run, protocol)
+    return runs[runs.label == label]
+
+
+def has(run: ShownRun, protocol: str, *labels: str) -> bool:
+    return run.has("finals", protocol) and set(labels) <= set(labelled(run, protocol).label)
+
+
+def mean(run: ShownRun, protocol: str, label: str, metric: str) -> float:
+    return float(runs_of(run, protocol, label).groupby("search")[metric].mean().mean())
+
+
+def paired_test(run: ShownRun, differences: pd.Series) -> tuple[Estimate, float]:
+    differences = differences.dropna()
+    if len(differences) < FEWEST_SAMPLES:
+        return Estimate(float(differences.mean())), 1.0
+    return nadeau_bengio(differences, run.info["test_to_train"])
+
+
+def gain(
+    run: ShownRun, protocol: str, first: str, second: str, metric: str, by_search: bool = False
+) -> tuple[Estimate, float]:
+    """How much higher `first` scores than `second`, and the p-value of no difference.
+
+    Each search has its own split, and is one sample. With an official test set the functions are
+    taken as given and each seed is a sample, unless `by_search` asks about the searches themselves.
+    """
+    seeded = not {first, second} & {CONSTANT, LINEAR}
+    by_search = by_search or run.info["test_to_train"] > 0
+    units = ["search"] if by_search else ["search", "run"]
+    left, right = (
+        runs_of(run, protocol, label)
+        .groupby(units if seeded or label not in (CONSTANT, LINEAR) else ["search"])[metric]
+        .mean()
+        for label in (first, second)
+    )
+    return paired_test(run, left - right)
+
+
+def comparison(first: str, second: str, difference: Estimate, metric: str) -> str:
+    """A sentence about a difference, which claims no more than its interval does."""
+    what = in_words(metric)
+    if difference.low > 0:
+        return f"{first} scored higher than {second}, by {difference:.3f} in {what}."
+    if difference.high < 0:
+        return f"{first} scored lower than {second}, by {-difference:.3f} in {what}."
+    return f"{first} could not be told apart from {second}: the difference in {what} is {difference:+.3f}."
+
+
+def compare(run: ShownRun, protocol: str, first: str, second: str, metric: str) -> str:
+    spoken = {
+        THEIRS: "the paper's functions",
+        OURS: "our winners",
+        BEST: "the best standard activation",
+        CONSTANT: "the constant answer",
+        LINEAR: "the linear model",
+    }
+    subject = spoken.get(first, first)
+    difference = gain(run, protocol, first, second, metric)[0]
+    return comparison(
+        subject[0].upper() + subject[1:], spoken.get(second, second), difference, metric
+    )
+
+
+def divergences(run: ShownRun, protocol: str) -> str:
+    finals = run.table("finals", protocol)
+    failed = finals[finals.diverged]
+    if failed.empty:
+        return "No final run diverged."
+    counts = ", ".join(f"{method}: {n}" for method, n in failed.method.value_counts().items())
+    return f"Left out as diverged: {counted(len(failed), 'final run')} ({counts})."
+
+
+def constant_answers(run: ShownRun, protocol: str) -> str:
+    """How often a winner learned nothing when it was trained with new seeds."""
+    share = (runs_of(run, protocol, OURS).mcc == 0).mean()
+    if not share:
+        return "No final run of our winners gave a constant answer."
+    return f"In {share:.1%} of our winners' final runs the MCC was 0, as for a constant answer."
+
+
+def _metrics(run: ShownRun) -> list[str]:
+    if run.info["task"] == "binary":
+        return ["accuracy", "recall", "precision", "f1", "mcc"]
+    return ["accuracy", "mcc"]
+
+
+def beside_the_paper(run: ShownRun) -> pd.DataFrame:
+    """The paper's table with our repetition under each row, then our winners and the floors."""
+    known, metrics, reported = experiment_of(run), _metrics(run), run.table("paper")
+    spread = f"SD of {in_words(known.metric)}"
+
+    def ours(label: str) -> dict[str, object]:
+        within = runs_of(run, "original", label).groupby(["search", "method"])[known.metric].var()
+        means = {heading(metric): mean(run, "original", label, metric) for metric in metrics}
+        return {"Function": label, "From": "us", **means, spread: np.sqrt(within.mean())}
+
+    rows = []
+    # A row of the paper that has two readings is named "paper 2 (x)" and "paper 2 (|x|)".
+    by_row = reported.groupby(reported.method.str.partition(" (")[0], sort=False)
+    for (name, readings), deviation in zip(by_row, known.deviations, strict=True):
+        means = {heading(m): readings[m].iloc[0] for m in metrics if m in readings}
+        rows.append({"Function": heading(name), "From": "the paper", **means, spread: deviation})
+        rows += [ours(heading(method)) for method in readings.method]
+    rows += [ours(label) for label in (OURS, BEST, LINEAR, CONSTANT) if has(run, "original", label)]
+    return pd.DataFrame(rows, columns=["Function", "From", *map(heading, metrics), spread])
+
+
+def agreement_with_the_paper(run: ShownRun) -> str:
+    metric = experiment_of(run).metric
+    reported = run.table("paper").set_index("method")[metric]
+    gaps = pd.Series({m: mean(run, "original", heading(m), metric) for m in reported.index})
+    gaps -= reported
+    others = gaps.drop("ReLU")
+    return (
+        f"In {in_words(metric)}, our ReLU differs from the paper's by {gaps['ReLU']:+.3f}, and our "
+        f"runs of its functions differ from its own by {others.min():+.3f} to {others.max():+.3f}."
+    )
+
+
+def forest(estimates: Mapping[str, Estimate], xlabel: str, title: str = "") -> Axes:
+    """Differences with their intervals, in colour where the interval excludes zero."""
+    axes = panel(xlabel, title=title, size=(PANEL_INCHES[0], 0.95 + 0.24 * len(estimates)))
+    axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
+    for row, estimate in enumerate(estimates.values()):
+        ink = "green" if estimate.low > 0 else "vermilion" if estimate.high < 0 else "grey"
+        axes.plot([estimate.low, estimate.high], [row, row], color=PALETTE[ink])
+        axes.plot(estimate.value, row, "o", color=PALETTE[ink], markersize=5)
+    axes.set_yticks(range(len(estimates)), list(estimates))
+    axes.set_ylim(len(estimates) - 0.5, -0.5)
+    axes.locator_params(axis="x", nbins=4)
+    axes.grid(axis="y", visible=False)
+    return axes
+
+
+def gains_over_relu(run: ShownRun) -> list[Axes]:
+    labels = [heading(method) for method in run.table("paper").method if method != "ReLU"]
+    labels += [label for label in (OURS, "ReLU (tuned)", BEST) if has(run, "original", label)]
+    metrics = [experiment_of(run).metric]
+    if run.info["task"] == "binary":
+        labels.append(LINEAR)
+        metrics += ["mcc"]
+    return [
+        forest(
+            {label: gain(run, "original", label, "ReLU", metric)[0] for label in labels},
+            "Gain over ReLU",
+            f"Test {in_words(metric)}",
+        )
+        for metric in metrics
+    ]
+
+
+def _rivals(run: ShownRun, protocol: str) -> list[str]:
+    runs = labelled(run, protocol)
+    standard = runs[(runs.group == "standard") & (runs.label != BEST)].label.unique()
+    return [BEST, *standard, LINEAR, CONSTANT]
+
+
+def standings(run: ShownRun, protocol: str) -> pd.DataFrame:
+    """Each standard activation and floor, with the winners' lead over it and Holm's p-value."""
+    metric, rivals = run.info["metric"][protocol], _rivals(run, protocol)
+    leads, p_values = zip(*(gain(run, protocol, OURS, r, metric) for r in rivals), strict=True)
+    shown = dict.fromkeys([metric, "accuracy", "mcc"])
+    table = pd.DataFrame(
+        {heading(m): [mean(run, protocol, label, m) for label in [OURS, *rivals]] for m in shown},
+        pd.Index([OURS, *rivals], name="Method"),
+    )
+    table["Winners' lead"] = [None, *leads]
+    table["p"] = [None, *holm(p_values)]
+    table.attrs["formats"] = {"Winners' lead": "+.3f"}
+    return table
+
+
+def leads(run: ShownRun, protocol: str) -> Axes:
+    """The winners' lead over each standard activation."""
+    metric = run.info["metric"][protocol]
+    rivals = [rival for rival in _rivals(run, protocol) if rival not in (LINEAR, CONSTANT)]
+    estimates = {rival: gain(run, protocol, OURS, rival, metric)[0] for rival in rivals}
+    return forest(estimates, "The winners' lead", f"Test {in_words(metric)}")
+
+
+def best_standards(run: ShownRun, protocol: str) -> str:
+    """Which standard activation the development rows chose, and how often."""
+    chosen = runs_of(run, protocol, BEST).drop_duplicates("search").method
+    counts = chosen.str.removesuffix(" (tuned)").value_counts()
+    return listing(f"{name} in {counted(n, 'search', 'searches')}" for name, n in counts.items())

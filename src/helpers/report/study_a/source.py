@@ -1,0 +1,137 @@
+"""What Nader and Azar (2020) did and found, and how a run's scale compares."""
+
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.activations import paper
+from helpers.report.shown import ShownRun, load_run
+from helpers.report.text import counted
+from helpers.report.theme import PALETTE, panel
+
+
+class Experiment(NamedTuple):
+    """One data set in the paper. `deviations` are those of `metric`, down its table's rows."""
+
+    title: str
+    claim: str
+    metric: str
+    deviations: tuple[float, float, float, float]
+    initializers: tuple[str, ...]
+    generations: int
+    final_epochs: int
+    search_rows: int
+    final_rows: int
+
+
+EXPERIMENTS = {
+    "german_credit": Experiment(
+        "German Credit", "A1", "f1", (0.01098, 0.01408, 0.00712, 0.00754),
+        ("random_uniform",), 200, 50, 467, 667,
+    ),
+    "nsl_kdd": Experiment(
+        "NSL-KDD", "A2", "accuracy", (0.01847, 0.01122, 0.01836, 0.00616),
+        ("truncated_normal", "glorot_normal"), 30, 100, 113_376, 113_376,
+    ),
+    "cifar10": Experiment(
+        "CIFAR-10", "A3", "accuracy", (0.0066, 0.00567, 0.0055, 0.01136),
+        ("orthogonal",), 30, 100, 45_000, 45_000,
+    ),
+}  # fmt: skip
+POPULATION, EPOCHS, FINAL_RUNS = 500, 50, 50
+
+METRIC_NAMES = {
+    "f1": "F1",
+    "mcc": "MCC",
+    "roc_auc": "ROC AUC",
+    "accuracy_plus_f1": "accuracy + F1",
+}
+
+
+def run_of(dataset: str) -> ShownRun:
+    return load_run(f"activation_{dataset}")
+
+
+def dataset_of(run: ShownRun) -> str:
+    return run.experiment.removeprefix("activation_")
+
+
+def experiment_of(run: ShownRun) -> Experiment:
+    return EXPERIMENTS[dataset_of(run)]
+
+
+def in_words(name: str) -> str:
+    """A metric, operator or initializer as it is written in a sentence."""
+    text = METRIC_NAMES.get(name, name.replace("_", " "))
+    for plain, proper in (("lecun", "LeCun"), ("glorot", "Glorot"), ("he ", "He ")):
+        text = text.replace(plain, proper)
+    return text.replace(" point", "-point").replace("leaf biased", "leaf-biased")
+
+
+def heading(name: str) -> str:
+    text = in_words(name)
+    return text[:1].upper() + text[1:]
+
+
+def fitness_name(run: ShownRun, protocol: str) -> str:
+    return in_words(run.info["metric"][protocol])
+
+
+def search_size(run: ShownRun, protocol: str) -> dict[str, int]:
+    settings = run.info["settings"]
+    return {
+        name: (protocol == "fair" and settings[f"fair_{name}"]) or settings[name]
+        for name in ("searches", "population", "generations")
+    }
+
+
+def scale(run: ShownRun) -> pd.DataFrame:
+    """The sizes of the paper's experiment, beside those of each protocol in the run."""
+    known, settings, rows = experiment_of(run), run.info["settings"], run.info["rows"]
+    columns = {
+        "The paper": [
+            *(1, POPULATION, known.generations, EPOCHS, known.search_rows),
+            *(FINAL_RUNS, known.final_epochs, known.final_rows),
+        ]
+    }
+    for protocol in run.info["metric"]:
+        columns[f"Ours, {protocol}"] = [
+            *search_size(run, protocol).values(),
+            *(settings["epochs"], rows["search"]),
+            *(settings["final_runs"], settings["final_epochs"], rows["final"]),
+        ]
+    sizes = [
+        *("Independent searches", "First population", "Generations"),
+        *("Epochs of a full training", "Training rows in the search"),
+        *("Final runs of each function", "Epochs of a final run", "Training rows in a final run"),
+    ]
+    return pd.DataFrame(columns, pd.Index(sizes, name="Size"))
+
+
+def scale_sentence(run: ShownRun) -> str:
+    if not run:
+        return run.origin
+    sizes = scale(run)
+    if "Ours, original" not in sizes:
+        return f"{run.origin} It has only the fair protocol."
+    # A split that keeps duplicates together may be a few rows short.
+    if (sizes["Ours, original"] >= 0.99 * sizes["The paper"]).all():
+        searches = counted(sizes["Ours, original"].iloc[0], "time")
+        return f"{run.origin} It repeats the paper's experiment at full scale, {searches}."
+    return f"{run.origin} It is smaller than the paper's experiment, as the table shows."
+
+
+def schedule(run: ShownRun) -> list[Axes]:
+    """The shrinking population and the growing training, in the paper and in the run."""
+    stages = paper.schedule("shrinking", POPULATION, experiment_of(run).generations, EPOCHS)
+    theirs = pd.DataFrame(stages, index=range(1, len(stages) + 1))
+    ours = run.table("generations", "original").query("arm == 'evolution'")
+    ours = ours.groupby("generation")[["population", "epochs"]].first()
+    panels = [panel("Generation", "Members"), panel("Generation", "Epochs of each training")]
+    for axes, column in zip(panels, ("population", "epochs"), strict=True):
+        axes.plot(theirs[column], "-", color=PALETTE["grey"], label="The paper")
+        axes.plot(ours[column], "o", color=PALETTE["green"], label="This run")
+        axes.set_ylim(bottom=0)
+    panels[0].legend()
+    return panels

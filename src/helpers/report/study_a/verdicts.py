@@ -1,0 +1,250 @@
+"""Claims A1 to A7, each judged from the runs by a stated rule."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from helpers.activations import paper
+from helpers.report.claims import Claim, Verdict, all_of, exceeds
+from helpers.report.shown import ShownRun
+from helpers.report.statistics import bootstrap_interval, difference_interval, proportion_interval
+from helpers.report.text import listing
+
+from . import controls, generations, scores, winners
+from .source import EPOCHS, EXPERIMENTS, experiment_of, in_words, run_of, search_size
+
+Part = tuple[Verdict, str]
+
+FEWEST_MEMBERS, FEWEST_GENERATIONS, FEWEST_SEEDS, FEWEST_EPOCHS = 50, 10, 5, 10
+FEWEST_CANDIDATES = 20
+MOST_DIVERGED = 0.1
+AGREEMENT = 0.8
+SAME_RANKS, RANK_SLACK = 0.8, 0.1
+
+SCALE_RULE = (
+    f"A search of under {FEWEST_MEMBERS} members or {FEWEST_GENERATIONS} generations, or a test of "
+    f"under {FEWEST_SEEDS} seeds or {FEWEST_EPOCHS} epochs, is too small for a verdict."
+)
+GAIN_RULE = (
+    "As it was run, both the paper's functions and our winners must gain on ReLU, on average. "
+    "Under the fair protocol, our winners must gain on the standard activation chosen on "
+    "development rows. A gain holds if its whole 95% interval is above zero and at most a tenth of "
+    f"the runs diverged. It does not hold if none of the interval is above zero. {SCALE_RULE}"
+)
+VOTE_RULE = (
+    f"A part holds if at least {AGREEMENT:.0%} of three or more searches agree, and does not hold "
+    f"if at most {1 - AGREEMENT:.0%} do. Every part must hold. {SCALE_RULE}"
+)
+
+
+def claims(*ids: str) -> list[Claim]:
+    """The claims named, or all, under both protocols."""
+    judges: dict[str, Callable[[str], Claim]] = {
+        known.claim: functools.partial(_beats_relu, name) for name, known in EXPERIMENTS.items()
+    }
+    judges |= {"A4": _shapes, "A5": _initializers, "A6": _operators, "A7": _ranks}
+    return [judges[id](protocol) for id in ids or judges for protocol in ("original", "fair")]
+
+
+def _judged(verdict: Verdict, evidence: str, large_enough: bool) -> Part:
+    if large_enough:
+        return verdict, evidence
+    return Verdict.INCONCLUSIVE, f"{evidence} The run is too small for a verdict."
+
+
+def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
+    settings, size = run.info["settings"], search_size(run, protocol)
+    tested = settings["final_runs"] >= FEWEST_SEEDS and settings["final_epochs"] >= FEWEST_EPOCHS
+    wide = size["population"] >= FEWEST_MEMBERS and size["generations"] >= FEWEST_GENERATIONS
+    return tested and (wide or not searched)
+
+
+def _claim(
+    id: str, statement: str, source: str, rule: str, protocol: str, parts: list[Part], ours: str
+) -> Claim:
+    verdict = all_of(verdict for verdict, _ in parts)
+    return Claim(id, statement, source, ours or "no run", verdict, rule, protocol, tuple(parts))
+
+
+def _beats_relu(dataset: str, protocol: str) -> Claim:
+    run, known = run_of(dataset), EXPERIMENTS[dataset]
+    column = paper.REPORTED_METRICS.index(known.metric)
+    *evolved, relu = (row.means[column] for row in paper.TABLES[dataset])
+    if protocol == "original":
+        contenders, rival = {scores.OURS: "ours", scores.THEIRS: "the paper's"}, "ReLU"
+    else:
+        contenders, rival = {scores.OURS: "ours"}, scores.BEST
+
+    parts, gains, ours = [], [], ""
+    if scores.has(run, protocol, *contenders, rival):
+        metric = known.metric if protocol == "original" else run.info["metric"][protocol]
+        for label, short in contenders.items():
+            gain = scores.gain(run, protocol, label, rival, metric)[0]
+            verdict, evidence = exceeds(gain), scores.compare(run, protocol, label, rival, metric)
+            diverged = scores.runs_of(run, protocol, label).diverged.mean()
+            if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
+                verdict = Verdict.INCONCLUSIVE
+                evidence += f" But {diverged:.0%} of their runs diverged."
+            large_enough = _large_enough(run, protocol, searched=label == scores.OURS)
+            parts.append(_judged(verdict, evidence, large_enough))
+            gains.append(f"{short} {gain:+.3f}" if len(contenders) > 1 else f"{gain:+.3f}")
+        against = "ReLU" if rival == "ReLU" else "the best standard"
+        ours = f"{in_words(metric)} against {against}: {'; '.join(gains)}"
+    return _claim(
+        known.claim,
+        f"On {known.title}, evolved functions beat ReLU.",
+        f"{in_words(known.metric)} {min(evolved):.3f} to {max(evolved):.3f} against {relu:.3f}",
+        GAIN_RULE,
+        protocol,
+        parts,
+        ours,
+    )
+
+
+def _votes(
+    protocol: str, questions: dict[str, tuple[str, Callable[[ShownRun], pd.Series]]]
+) -> tuple[list[Part], str]:
+    """For each data set, ask every search a question that it answers with yes or no."""
+    parts, tallies = [], []
+    for dataset, (wording, ask) in questions.items():
+        run, title = run_of(dataset), EXPERIMENTS[dataset].title
+        if not scores.has(run, protocol, scores.OURS):
+            parts.append((Verdict.INCONCLUSIVE, f"{title}: there is no run."))
+            continue
+        answers = ask(run)
+        yes, total = int(answers.sum()), len(answers)
+        verdict = Verdict.INCONCLUSIVE
+        if max(yes, total - yes) / total >= AGREEMENT:
+            verdict = Verdict.HOLDS if 2 * yes > total else Verdict.FAILS
+        share = proportion_interval(yes, total)
+        evidence = f"{title}: {wording} in {yes} of {total} searches, or {share:.0%}."
+        enough = total >= scores.FEWEST_SAMPLES and _large_enough(run, protocol)
+        parts.append(_judged(verdict, evidence, enough))
+        tallies.append(f"{title} {yes} of {total}")
+    return parts, f"searches that agree: {', '.join(tallies)}" if tallies else ""
+
+
+def _most_winners(
+    protocol: str, condition: Callable[[pd.DataFrame], pd.Series], run: ShownRun
+) -> pd.Series:
+    found = winners.described(run, protocol)
+    return condition(found).groupby(found.search).mean() > 0.5
+
+
+def _shapes(protocol: str) -> Claim:
+    most = functools.partial(functools.partial, _most_winners, protocol)
+    questions = {
+        "german_credit": ("the winners are monotonic", most(lambda f: f.monotonic)),
+        "cifar10": (
+            "the winners are non-monotonic and non-negative, with no hard zero,",
+            most(lambda f: ~f.monotonic & f.non_negative & ~f.hard_zero),
+        ),
+    }
+    return _claim(
+        "A4",
+        "Winners are monotonic on German Credit; on CIFAR-10 they are non-monotonic and "
+        "non-negative, with no hard zero.",
+        "all three winners on each",
+        f"A search agrees if most of its winners have the shape. {VOTE_RULE}",
+        protocol,
+        *_votes(protocol, questions),
+    )
+
+
+def _initializers(protocol: str) -> Claim:
+    def ask(run: ShownRun) -> pd.Series:
+        reported = experiment_of(run).initializers
+        return _most_winners(protocol, lambda found: found.initializer.isin(reported), run)
+
+    names = {n: listing(map(in_words, e.initializers), "or") for n, e in EXPERIMENTS.items()}
+    return _claim(
+        "A5",
+        "Each data set settles on its own initializers.",
+        "; ".join(f"{names[name]} on {known.title}" for name, known in EXPERIMENTS.items()),
+        f"A search agrees if most of its winners have the paper's initializer. {VOTE_RULE}",
+        protocol,
+        *_votes(protocol, {n: (f"the winners use {text}", ask) for n, text in names.items()}),
+    )
+
+
+def _operators(protocol: str) -> Claim:
+    def share(run: ShownRun) -> pd.Series:
+        return generations.final_shares(run, protocol).leaf_biased
+
+    questions = {
+        "german_credit": (
+            "leaf-biased crossover ends between 20% and 60%",
+            lambda run: share(run).between(0.2, 0.6),
+        ),
+        "nsl_kdd": (
+            f"it ends below {generations.GONE:.0%}",
+            lambda run: share(run) < generations.GONE,
+        ),
+    }
+    parts, ours = _votes(protocol, questions)
+    runs = [run_of(dataset) for dataset in questions]
+    if all(scores.has(run, protocol, scores.OURS) for run in runs):
+        shares = [share(run) for run in runs]
+        difference = difference_interval(*shares)
+        evidence = (
+            f"The mean shares are {shares[0].mean():.0%} and {shares[1].mean():.0%}, "
+            f"a difference of {difference * 100:+.0f} points."
+        )
+        enough = min(map(len, shares)) >= scores.FEWEST_SAMPLES
+        enough = enough and all(_large_enough(run, protocol) for run in runs)
+        parts.append(_judged(exceeds(difference), evidence, enough))
+    return _claim(
+        "A6",
+        "The surviving operators differ by data set.",
+        "leaf-biased crossover near 40% on German Credit, and gone on NSL-KDD",
+        f"The 95% interval of the difference in shares must be above zero. {VOTE_RULE}",
+        protocol,
+        parts,
+        ours,
+    )
+
+
+def _shortfall(full: np.ndarray, short: np.ndarray, reseeded: np.ndarray, axis: int) -> np.ndarray:
+    return controls.spearman(full, short, axis) - controls.spearman(full, reseeded, axis)
+
+
+def _ranks(protocol: str) -> Claim:
+    parts, figures = [], []
+    for dataset, known in EXPERIMENTS.items():
+        run = run_of(dataset)
+        if not run.has("fidelity") or run.info["settings"]["epochs"] < EPOCHS:
+            continue
+        trees = controls.checked(run)
+        if protocol == "original":
+            estimate, threshold = controls.rank_agreement(trees, "short"), SAME_RANKS
+            evidence = f"the rank correlation is {estimate:.2f}"
+        else:
+            columns = trees.table, trees.short, trees.other_seed
+            estimate = bootstrap_interval(*columns, statistic=_shortfall, paired=True)
+            threshold = -RANK_SLACK
+            evidence = f"the rank correlation, less that between two seeds, is {estimate:+.2f}"
+        evidence = f"{known.title}: over {len(trees)} random trees {evidence}."
+        parts.append(
+            _judged(exceeds(estimate, threshold), evidence, len(trees) >= FEWEST_CANDIDATES)
+        )
+        figures.append(f"{known.title} {estimate:.2f}")
+    measure, rule = {
+        "original": ("rank correlation", f"Spearman's correlation must be above {SAME_RANKS}."),
+        "fair": (
+            "rank correlation less that between seeds",
+            "Even two full trainings disagree. So, for the same trees and fitness, the correlation "
+            f"may fall short of that between two seeds by at most {RANK_SLACK}.",
+        ),
+    }[protocol]
+    return _claim(
+        "A7",
+        "Candidates rank the same after 10 epochs as after 50.",
+        "an observation, with no figure",
+        f"{rule} Its whole 95% interval counts, on every data set whose run checked "
+        f"{FEWEST_CANDIDATES} or more trees at {EPOCHS} epochs.",
+        protocol,
+        parts,
+        f"{measure}: {', '.join(figures)}" if figures else f"no run at {EPOCHS} epochs",
+    )

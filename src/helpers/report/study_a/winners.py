@@ -1,0 +1,133 @@
+"""The functions that the searches found, and the paper's: formulas, shapes, trees and ancestry."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.activations.expression import Activation
+from helpers.report.shown import ShownRun
+from helpers.report.text import Myst, counted, listing
+
+from . import drawings
+from .source import heading, in_words
+
+SHAPES = {
+    "monotonic": "monotonic",
+    "hard_zero": "hard zero",
+    "bounded": "bounded",
+    "non_negative": "non-negative",
+    "piecewise_linear": "piecewise linear",
+}
+MOST_DRAWN = 6
+LONGEST_TYPESET = 50  # characters; longer mathematics would not fit a phone, and code wraps
+RELU = {"ReLU": Activation.parse("relu(x)")}
+
+
+def described(run: ShownRun, protocol: str, group: str = "evolved") -> pd.DataFrame:
+    """A row for each function of each search, with its simplified form and its shape."""
+    finals = run.table("finals", protocol)
+    rows = finals[(finals.group == group) & (finals.method != "ReLU")]
+    return rows.drop_duplicates(["search", "method"]).merge(run.table("functions"), on="formula")
+
+
+def _formula(function: pd.Series) -> Myst:
+    short = len(function.simplified) <= LONGEST_TYPESET
+    return Myst(f"${function.latex}$" if short else f"`{function.simplified}`")
+
+
+def _columns(functions: pd.DataFrame) -> dict[str, pd.Series]:
+    rows = [row for _, row in functions.iterrows()]
+    shapes = [", ".join(name for key, name in SHAPES.items() if row[key]) or "none" for row in rows]
+    return {
+        "Formula": pd.Series([_formula(row) for row in rows], functions.index, object),
+        "Initializer": functions.initializer.map(in_words),
+        "Shape": pd.Series(shapes, functions.index),
+    }
+
+
+def table(run: ShownRun, protocol: str, runners_up: bool = False) -> pd.DataFrame:
+    found = described(run, protocol)
+    found = found[found.chosen != runners_up]
+    return pd.DataFrame({"Search": found.search} | _columns(found))
+
+
+def of_the_paper(run: ShownRun) -> pd.DataFrame:
+    found = described(run, "original", "paper").drop_duplicates("method")
+    return pd.DataFrame({"Function": found.method.map(heading)} | _columns(found))
+
+
+def _both(functions: dict[str, Activation]) -> list[Axes]:
+    return [drawings.curves(functions | RELU, slope=slope) for slope in (False, True)]
+
+
+def paper_curves(run: ShownRun) -> list[Axes]:
+    rows = run.table("paper").query("method != 'ReLU'").itertuples()
+    return _both({heading(row.method): Activation.parse(row.formula) for row in rows})
+
+
+def _best(run: ShownRun, protocol: str) -> dict[str, Activation]:
+    rows = described(run, protocol).query("chosen")[:MOST_DRAWN].itertuples()
+    return {f"Search {row.search}": Activation.parse(row.simplified) for row in rows}
+
+
+def curves(run: ShownRun, protocol: str) -> list[Axes]:
+    return _both(_best(run, protocol))
+
+
+def trees(run: ShownRun, protocol: str) -> list[Axes]:
+    return [drawings.tree(function, name) for name, function in _best(run, protocol).items()]
+
+
+def _verb(shape: str, count: int) -> str:
+    return (("has a", "have a") if shape == "hard zero" else ("is", "are"))[count != 1]
+
+
+def shape_sentence(run: ShownRun, protocol: str) -> str:
+    found = described(run, protocol)
+    held = {name: count for key, name in SHAPES.items() if (count := int(found[key].sum()))}
+    counts = listing(f"{count} {_verb(name, count)} {name}" for name, count in held.items())
+    return (
+        f"Of the {counted(len(found), 'finalist')}, {counts if held else 'none has these shapes'}. "
+        f"The median tree has {found['size'].median():g} nodes as evolved, "
+        f"and {found.simplified_size.median():g} once simplified."
+    )
+
+
+def slope_sentence(run: ShownRun, protocol: str) -> str:
+    """How steep the winners are, which changes the learning rate and the penalty in effect."""
+    x = np.linspace(-1, 1, 201)
+    functions = map(Activation.parse, described(run, protocol).simplified)
+    slopes = [np.abs(np.diff(function(x)) / np.diff(x)).mean() for function in functions]
+    return (
+        f"Between -1 and 1, the median finalist has a mean absolute slope of "
+        f"{np.nanmedian(slopes):.2f}, against 0.5 for ReLU."
+    )
+
+
+def _line(run: ShownRun) -> pd.DataFrame:
+    """The ancestors of the first search's winner."""
+    ancestry = run.table("ancestry", "original")
+    return ancestry[ancestry.search == ancestry.search.min()]
+
+
+def ancestry(run: ShownRun) -> list[Axes]:
+    line = _line(run)
+    steps = np.unique(np.linspace(0, len(line) - 1, 4).round().astype(int))
+    shown = {
+        f"Step {step}, generation {row.generation}": Activation.parse(row.formula)
+        for step, row in zip(steps, line.iloc[steps].itertuples(), strict=True)
+    }
+    first = next(iter(shown.values()))
+    return [drawings.tree(first, "The first ancestor"), drawings.curves(shown, "Its descendants")]
+
+
+def ancestry_sentence(run: ShownRun) -> str:
+    line = _line(run)
+    if len(line) == 1:
+        return "The first search's winner was there from the start: no offspring improved on it."
+    steps = line.operator[1:].map(in_words).value_counts()
+    return (
+        f"The first search's winner arose in generation {line.generation.iloc[-1]}, "
+        f"{counted(len(line) - 1, 'change')} away from a random tree "
+        f"({', '.join(f'{name}: {count}' for name, count in steps.items())})."
+    )
