@@ -177,6 +177,19 @@ def verify(target: str, profile: str | None) -> None:
 
 
 @main.command()
+@click.argument("target")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@_profile_option
+def export(target: str, folder: Path, profile: str) -> None:
+    """Write the optimizer run TARGET to a new FOLDER, for IOHanalyzer."""
+    source = Project.find().find_run(target, profile)
+
+    from helpers.optimization.studies.export import export_run
+
+    click.echo(f"Exported to {_short(export_run(source, folder))}")
+
+
+@main.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Make FOLDER a working copy of the book, its notebooks and its data."""

@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 import threading
-from typing import Any, TextIO
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -31,32 +31,37 @@ def say(line: str) -> None:
 
 
 class _Bar(tqdm):
-    """A bar that redraws itself on a screen, and writes whole lines to a log."""
-
     monitor_interval = 0
     _lock = threading.RLock()  # the default is a semaphore, which a killed process leaks
 
-    def status_printer(self, file: TextIO) -> Any:
-        if file is _terminal() and not file.isatty():
-            return lambda line: print(line, file=file, flush=True) if line else None
-        return super().status_printer(file)
+
+class _Log:
+    """Takes a bar's redrawings, and writes each as a line, since a file cannot be redrawn."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            print(text.strip("\r\n").rstrip(), file=self.file, flush=True)
 
 
 def progress_bar(description: str | None, total: float, done: float = 0) -> tqdm:
     """Return a bar with an estimate of the time left; without a description it stays hidden."""
     terminal = _terminal()
-    logged = terminal is not None and not terminal.isatty()
+    log = _Log(terminal) if terminal and not terminal.isatty() else None
     return _Bar(
         desc=description,
         total=total,
         initial=done,
         disable=description is None,
-        file=terminal or sys.stderr,
-        bar_format=_LAYOUT.replace("{bar}", "" if logged else " {bar}"),
-        mininterval=_LOG_INTERVAL_SECONDS if logged else 0.2,
+        file=log or terminal or sys.stderr,
+        bar_format=_LAYOUT.replace("{bar}", "" if log else " {bar}"),
+        mininterval=_LOG_INTERVAL_SECONDS if log else 0.2,
         miniters=0,
         delay=1,
         smoothing=0.05,
-        position=0 if logged else None,
-        dynamic_ncols=not logged,
+        position=0 if log else None,
+        leave=not log,
+        dynamic_ncols=not log,
     )
