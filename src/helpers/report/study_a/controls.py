@@ -7,6 +7,7 @@ from scipy import stats
 
 from helpers.report.shown import ShownRun
 from helpers.report.statistics import Estimate, bootstrap_interval, difference_interval
+from helpers.report.text import counted
 from helpers.report.theme import PALETTE, panel
 
 from . import scores
@@ -53,9 +54,9 @@ def arms_sentence(run: ShownRun) -> str:
 
 def overfitting_sentence(run: ShownRun, protocol: str) -> str:
     metric = run.info["metric"][protocol]
-    labels = scores.FIRST, scores.BEST
-    development = np.subtract(*(_development(run, protocol, label) for label in labels))
-    test = np.subtract(*(scores.mean(run, protocol, label, metric) for label in labels))
+    ours, rival = scores.FIRST, scores.BEST
+    development = _development(run, protocol, ours) - _development(run, protocol, rival)
+    test = scores.mean(run, protocol, ours, metric) - scores.mean(run, protocol, rival, metric)
     return (
         f"Against the best standard activation, a search's best function stood at "
         f"{development:+.3f} on the development rows that chose them both, and at {test:+.3f} on "
@@ -102,7 +103,7 @@ def rank_agreement(candidates: pd.DataFrame, version: str) -> Estimate:
 
 def _versions(run: ShownRun) -> dict[str, str]:
     return {
-        "short": f"{run.info['short_epochs']} epochs, not {run.info['settings']['epochs']}",
+        "short": f"{counted(run.info['short_epochs'], 'epoch')}, not {run.info['settings']['epochs']}",
         "other_seed": "Another seed",
         "exact": "The exact formula",
     }

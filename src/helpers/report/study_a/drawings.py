@@ -58,8 +58,8 @@ def curves(functions: Mapping[str, Activation], title: str = "", slope: bool = F
         with np.errstate(all="ignore"):
             y = (function(X + 1e-5) - function(X - 1e-5)) / 2e-5 if slope else function(X)
         y = np.where(np.abs(y) < 1e9, y, np.nan)
-        style = {"color": colour(name), "linestyle": ":"} if name == "ReLU" else {}
-        axes.plot(X, y, label=name, **style or {"color": next(colours)})
+        style, ink = (":", colour(name)) if name == "ReLU" else ("-", next(colours))
+        axes.plot(X, y, style, label=name, color=ink)
         near_zero += y[(np.abs(X) <= 1.5) & np.isfinite(y)].tolist()
     low, high = np.clip([min(near_zero), max(near_zero)], -30, 30)
     low = max(min(axes.dataLim.y0, low), low - (high - low) / 2)

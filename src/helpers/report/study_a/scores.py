@@ -81,7 +81,15 @@ def comparison(first: str, second: str, difference: Estimate, metric: str) -> st
         return f"{first} scored higher than {second}, by {difference:.3f} in {what}."
     if difference.high < 0:
         return f"{first} scored lower than {second}, by {-difference:.3f} in {what}."
-    return f"{first} could not be told apart from {second}: the difference in {what} is {difference:+.3f}."
+    if not np.isfinite(difference.low):
+        return (
+            f"{first} stood at {difference:+.3f} in {what} against {second}, "
+            "on too few samples for an interval."
+        )
+    return (
+        f"{first} could not be told apart from {second}: "
+        f"the difference in {what} is {difference:+.3f}."
+    )
 
 
 def compare(run: ShownRun, protocol: str, first: str, second: str, metric: str) -> str:

@@ -9,13 +9,19 @@ import pandas as pd
 from helpers.activations import paper
 from helpers.report.claims import Claim, Verdict, all_of, exceeds
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import bootstrap_interval, difference_interval, proportion_interval
-from helpers.report.text import listing
+from helpers.report.statistics import (
+    Estimate,
+    bootstrap_interval,
+    difference_interval,
+    proportion_interval,
+)
+from helpers.report.text import counted, listing
 
 from . import controls, generations, scores, winners
 from .source import EPOCHS, EXPERIMENTS, experiment_of, in_words, run_of, search_size
 
 Part = tuple[Verdict, str]
+Question = Callable[[ShownRun], pd.Series]  # answered with yes or no for each search
 
 FEWEST_MEMBERS, FEWEST_GENERATIONS, FEWEST_SEEDS, FEWEST_EPOCHS = 50, 10, 5, 10
 FEWEST_CANDIDATES = 20
@@ -68,6 +74,11 @@ def _claim(
     return Claim(id, statement, source, ours or "no run", verdict, rule, protocol, tuple(parts))
 
 
+def _place_of(reported: float, gain: Estimate) -> str:
+    place = "above" if reported > gain.high else "below" if reported < gain.low else "within"
+    return f"The paper's mean gain, {reported:+.3f}, lies {place} our interval."
+
+
 def _beats_relu(dataset: str, protocol: str) -> Claim:
     run, known = run_of(dataset), EXPERIMENTS[dataset]
     column = paper.REPORTED_METRICS.index(known.metric)
@@ -83,6 +94,8 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
         for label, short in contenders.items():
             gain = scores.gain(run, protocol, label, rival, metric)[0]
             verdict, evidence = exceeds(gain), scores.compare(run, protocol, label, rival, metric)
+            if protocol == "original" and np.isfinite(gain.low):
+                evidence += f" {_place_of(float(np.mean(evolved)) - relu, gain)}"
             diverged = scores.runs_of(run, protocol, label).diverged.mean()
             if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
                 verdict = Verdict.INCONCLUSIVE
@@ -103,9 +116,7 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
     )
 
 
-def _votes(
-    protocol: str, questions: dict[str, tuple[str, Callable[[ShownRun], pd.Series]]]
-) -> tuple[list[Part], str]:
+def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> tuple[list[Part], str]:
     """For each data set, ask every search a question that it answers with yes or no."""
     parts, tallies = [], []
     for dataset, (wording, ask) in questions.items():
@@ -119,27 +130,31 @@ def _votes(
         if max(yes, total - yes) / total >= AGREEMENT:
             verdict = Verdict.HOLDS if 2 * yes > total else Verdict.FAILS
         share = proportion_interval(yes, total)
-        evidence = f"{title}: {wording} in {yes} of {total} searches, or {share:.0%}."
+        searches = counted(total, "search", "searches")
+        evidence = f"{title}: {wording} in {yes} of {searches}, or {share:.0%}."
         enough = total >= scores.FEWEST_SAMPLES and _large_enough(run, protocol)
         parts.append(_judged(verdict, evidence, enough))
         tallies.append(f"{title} {yes} of {total}")
     return parts, f"searches that agree: {', '.join(tallies)}" if tallies else ""
 
 
-def _most_winners(
-    protocol: str, condition: Callable[[pd.DataFrame], pd.Series], run: ShownRun
-) -> pd.Series:
-    found = winners.described(run, protocol)
-    return condition(found).groupby(found.search).mean() > 0.5
+def _most_winners(protocol: str, condition: Callable[[pd.DataFrame], pd.Series]) -> Question:
+    def ask(run: ShownRun) -> pd.Series:
+        found = winners.described(run, protocol)
+        return condition(found).groupby(found.search).mean() > 0.5
+
+    return ask
 
 
 def _shapes(protocol: str) -> Claim:
-    most = functools.partial(functools.partial, _most_winners, protocol)
     questions = {
-        "german_credit": ("the winners are monotonic", most(lambda f: f.monotonic)),
+        "german_credit": (
+            "the winners are monotonic",
+            _most_winners(protocol, lambda f: f.monotonic),
+        ),
         "cifar10": (
             "the winners are non-monotonic and non-negative, with no hard zero,",
-            most(lambda f: ~f.monotonic & f.non_negative & ~f.hard_zero),
+            _most_winners(protocol, lambda f: ~f.monotonic & f.non_negative & ~f.hard_zero),
         ),
     }
     return _claim(
@@ -156,7 +171,7 @@ def _shapes(protocol: str) -> Claim:
 def _initializers(protocol: str) -> Claim:
     def ask(run: ShownRun) -> pd.Series:
         reported = experiment_of(run).initializers
-        return _most_winners(protocol, lambda found: found.initializer.isin(reported), run)
+        return _most_winners(protocol, lambda found: found.initializer.isin(reported))(run)
 
     names = {n: listing(map(in_words, e.initializers), "or") for n, e in EXPERIMENTS.items()}
     return _claim(
