@@ -53,7 +53,9 @@ experiments:
         fidelity_trees: 48
         calibration_l2: [0.0001, 0.001, 0.01, 0.1]
         transfer_to: [nsl_kdd, cifar10]
-      paper: *german_credit_in_full
+        transfer_runs: 2
+        transfer_epochs: 5
+      paper: {<<: *german_credit_in_full, transfer_runs: 10, transfer_epochs: 50}
 
   activation_nsl_kdd:
     title: Evolving activation functions on NSL-KDD
@@ -76,7 +78,22 @@ experiments:
         fair_generations: 4
         resamples: 2
         rerank_runs: 2
-      published: {}
+      published: &large_published
+        searches: 3
+        population: 500
+        generations: 30
+        search_rows: 8000
+        final_runs: 3
+        final_epochs: 60
+        fair_searches: 2
+        fair_population: 128
+        fair_generations: 8
+        resamples: 2
+        rerank_runs: 3
+        drift_runs: 20
+        fidelity_trees: 24
+        transfer_to: [german_credit, cifar10]
+        transfer_runs: 5
       paper: &large_paper
         searches: 3
         population: 500
@@ -96,7 +113,16 @@ experiments:
     profiles:
       smoke: *large_smoke
       quick: {<<: *large_quick, search_rows: 2000, final_rows: 5000}
-      published: {}
+      published:
+        <<: *large_published
+        population: 200
+        generations: 15
+        epochs: 20
+        search_rows: 10000
+        final_epochs: 30
+        fair_population: 64
+        fair_generations: 6
+        transfer_to: [german_credit, nsl_kdd]
       paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
 
   nn_weights:
@@ -109,9 +135,15 @@ experiments:
          iterations: 200, genetic_iterations: 2, original_epochs: 1, ablation_epochs: 1,
          annealing_grid_iterations: 100, temperatures: [1e9], coolings: [0.92, 0.99],
          genetic_grid_iterations: 1, population_ratios: [0.1], mate_ratios: [0.04]}
-      quick: {seeds: 5, tuning_levels: 2, tuning_seeds: 1, sweep_seeds: 2}
-      published: {}
-      paper: {}
+      quick:
+        {seeds: 5, tuning_levels: 2, tuning_seeds: 2, original_epochs: 100, ablation_epochs: 20,
+         genetic_seeds: 5, genetic_iterations: 1000, genetic_grid_iterations: 20}
+      published: &network_in_full
+        {seeds: 30, budget: 50000, epochs: 300, tuning_levels: 4, tuning_seeds: 5, sweep_seeds: 20,
+         row_shares: [0.03, 0.1, 0.3], original_epochs: 500, ablation_epochs: 500,
+         genetic_seeds: 12, genetic_iterations: 10000, grid_seeds: 4, genetic_grid_iterations: 1000,
+         temperatures: [1e1, 1e5, 1e9, 1e11, 1e13], coolings: [0.5, 0.8, 0.92, 0.95, 0.99]}
+      paper: *network_in_full
 
   flipflop:
     title: Four optimizers on FlipFlop
@@ -122,9 +154,12 @@ experiments:
         {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 1,
          size_factors: [0.25], threshold_shares: [0.1], coolings: [0.8, 0.95], engine_seeds: 2,
          engine_evaluations: 100}
-      quick: {engine_seeds: 4, engine_evaluations: 400}
-      published: {}
-      paper: {}
+      quick: {budget: 200000, iterations: 5000, engine_seeds: 6, engine_evaluations: 400}
+      published: &discrete_in_full
+        {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_seeds: 5,
+         sweep_seeds: 30, size_factors: [0.25, 0.5, 2], threshold_shares: [0.02, 0.05, 0.1, 0.15, 0.3],
+         engine_seeds: 50, engine_evaluations: 2000}
+      paper: *discrete_in_full
 
   four_peaks:
     title: Four optimizers on FourPeaks
@@ -136,4 +171,6 @@ experiments:
     title: Four optimizers on the travelling salesman problem
     notebook: discrete_optimization
     parameters: {problem: tsp, protocol: both}
-    profiles: *discrete_profiles
+    profiles:
+      <<: *discrete_profiles
+      quick: {seeds: 6, budget: 200000, iterations: 25000, engine_seeds: 6, engine_evaluations: 400}

@@ -77,7 +77,7 @@ def fidelity(study: Study, search: EvolvedSearch) -> pd.DataFrame:
 
 
 def transfer(study: Study, entrants: list[Entrant], dataset: str) -> pd.DataFrame:
-    """Each search's winners, and ReLU, on another of the study's data sets and its network."""
+    """Each search's winner, and ReLU, on another of the study's data sets and its network."""
     p = study.settings
     epochs = p.transfer_epochs if paper.SETTINGS[dataset]["checkpoint"] else 50
     there = ActivationSearch(
@@ -90,7 +90,7 @@ def transfer(study: Study, entrants: list[Entrant], dataset: str) -> pd.DataFram
         final_epochs=epochs,
         final_rows=p.final_rows,
     )
-    winners = [e for e in entrants if e.group == "evolved"]
+    winners = [e for e in entrants if e.group == "evolved" and e.chosen]
     moved = [e._replace(protocol="original", search=1) for e in winners]
     moved.append(Entrant("original", 1, "paper", "ReLU", RELU))
     table = final_runs(Study(there, study.workers, stored=study.stored), moved, f"on {dataset}")
