@@ -102,8 +102,9 @@ def rank_agreement(candidates: pd.DataFrame, version: str) -> Estimate:
 
 
 def _versions(run: ShownRun) -> dict[str, str]:
+    short = counted(run.info["short_epochs"], "epoch")
     return {
-        "short": f"{counted(run.info['short_epochs'], 'epoch')}, not {run.info['settings']['epochs']}",
+        "short": f"{short}, not {run.info['settings']['epochs']}",
         "other_seed": "Another seed",
         "exact": "The exact formula",
     }
@@ -153,7 +154,7 @@ def transfer(run: ShownRun) -> pd.DataFrame:
             "Winners of": f"{protocol} protocol",
             "Score": moved.mean(),
             "ReLU": relu.mean(),
-            "Difference": difference_interval(moved, relu) if len(moved) else None,
+            "Difference": difference_interval(moved, relu) if len(moved) and len(relu) else None,
             "Diverged": runs.diverged.mean()[dataset, protocol],
         }
         for (dataset, protocol), (moved, relu, metric) in _transfers(run).items()
