@@ -158,6 +158,7 @@ def test_percentages_are_fractions(load):
         ([1, 2, "tree", *range(7)], "row 4 has 'tree'"),
         ([f"{i} kg" for i in range(10)], "row 2 has '0 kg'"),
         (["(5)", *range(9)], r"row 2 has '\(5\)'"),
+        (["<0.1"] * 7 + [1, 2, 3], "row 2 has '<0.1'"),
         (["1,5", "2.5"] * 5, "mix decimal marks"),
         (["$1", "€2"] * 5, "or units"),
         (["inf", *range(9)], "Row 2 of column 'extra' holds inf"),
@@ -198,6 +199,8 @@ def test_kinds_of_target(load):
     assert load(grades, "extra", task="regression").target[:3].tolist() == [1, 2, 10]
     assert load(with_column(["+", "-"] * 5), "extra").classes == ("-", "+")
     assert load(with_column(["cat"] * 3 + ["dog"] * 7), "extra").classes == ("dog", "cat")
+    assert load(with_column(["<=50K", ">50K."] * 5), "extra").classes == ("<=50K", ">50K.")
+    assert load(with_column(["1st", "2nd"] * 5), "extra").classes == ("1st", "2nd")
     assert load(CLEAN, positive=False).target.sum() == 6
 
 

@@ -20,7 +20,10 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 # A number with a unit, in brackets or with its sign behind: not a number, and no category either.
-NEARLY_A_NUMBER = re.compile(r"(\W*|[A-Za-z]{2,3}\.? )\d[\d.,' ]*\D{0,8}")
+# Bands such as "<=50K" and ranks such as "2nd" are categories.
+NEARLY_A_NUMBER = re.compile(
+    r"(?![<>≤≥]|\d+(st|nd|rd|th)\b)(\W*|[A-Za-z]{2,3}\.? )\d[\d.,' ]*\D{0,8}"
+)
 
 
 def words(name: str) -> list[str]:

@@ -31,7 +31,6 @@ AXES = {
 
 def instance_from_table(path: Path) -> Instance:
     cells = read_cells(path)
-    check_city_count(max(MIN_CITIES, len(cells.rows) - 1))
     matrix = _matrix(cells)
     if matrix is not None:
         return Instance(path.stem, matrix, None)
