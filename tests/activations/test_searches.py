@@ -58,6 +58,13 @@ def test_seed_zero_repeats_in_a_fresh_process_with_two_workers(german):
     assert not here.equals(evolve(german, seed=1, **SMALL))
 
 
+def test_each_function_starts_from_weights_of_its_own(batches, german):
+    score(["tanh(x)", "1.01tanh(x)", "tanh(x) + 1e-6x"], german, epochs=1)
+    score(["2sigmoid(2x) - 1"], german, epochs=1, exact=True)
+    tanh, scaled, nudged = (lane.signature for lane in batches[0].lanes[:3])
+    assert tanh == nudged == batches[1].lanes[0].signature != scaled
+
+
 def test_a_finalists_fitness_is_what_score_gives(german):
     best = evolve(german, **SMALL).iloc[0]
     assert score(best.formula, german, 5, initializer=best.initializer).fitness[0] == best.fitness

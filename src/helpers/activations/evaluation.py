@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from helpers.activations import jobs
-from helpers.activations.tables import fingerprint, table_of
+from helpers.activations.tables import fingerprint, signature, table_of
 from helpers.activations.trials import Batch, Lane, Network, Split, Trial
 from helpers.activations.vocabulary import METRICS
 from helpers.datasets import Dataset
@@ -130,10 +130,7 @@ class Evaluator:
             yield from _chunks(runs, max(1, int(_ROWS_IN_A_JOB / (epochs * len(self.dataset)))))
 
     def _batch(self, group: Sequence[Keyed]) -> Batch:
-        lanes = [
-            Lane(activation if exact else table_of(activation), initializer, seed, learned_leak)
-            for _, ((activation, initializer, learned_leak), _, _, seed, exact) in group
-        ]
+        lanes = [_lane(trial) for _, trial in group]
         first = group[0][1]
         if not first.exact:  # each width is a compilation, so there are few of them
             width = (
@@ -145,3 +142,10 @@ class Evaluator:
 
 def _expression(keyed: Keyed) -> str:
     return keyed[1].candidate.formula
+
+
+def _lane(trial: Trial) -> Lane:
+    activation, initializer, learned_leak = trial.candidate
+    table = table_of(activation)
+    function = activation if trial.exact else table
+    return Lane(function, initializer, trial.seed, learned_leak, signature(table))

@@ -5,6 +5,7 @@ compile a program for every shape and distribution, which takes longer than 200 
 """
 
 import math
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -12,10 +13,11 @@ from scipy import special
 from helpers.activations.backend import keras
 
 _TRUNCATED_DEVIATION = 0.87962566103423978  # of a unit normal cut off at two deviations
+_scheme = cache(keras.initializers.get)
 
 
 def draw_kernel(name: str, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    scheme = keras.initializers.get(name)
+    scheme = _scheme(name)
     if isinstance(scheme, keras.initializers.Orthogonal):
         return scheme.gain * _orthogonal(shape, rng)
     if isinstance(scheme, keras.initializers.RandomUniform):

@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from helpers.activations import paper
 from helpers.activations.evaluation import Evaluator
 from helpers.activations.parameters import ActivationSearch
@@ -135,6 +137,7 @@ class Study:
         final = self.final_split(self.protocols[0], 1).rows(self.dataset)
         return {
             "device": self.evaluator.device,
+            "vector_instructions": np.show_config("dicts")["SIMD Extensions"].get("found", []),
             "data": {self.dataset.name: self.dataset.digest},
             "task": self.dataset.task,
             "settings": self.settings.settings(),

@@ -9,6 +9,7 @@ such a cell diverges, and gets the worst fitness.
 """
 
 import hashlib
+import zlib
 from functools import lru_cache
 from typing import Any
 
@@ -70,3 +71,12 @@ def table_of(activation: Activation) -> np.ndarray:
 def fingerprint(activation: Activation) -> str:
     """Equal for trees with the same table, such as `abs(x)` and `abs(abs(x))`."""
     return hashlib.sha256(table_of(activation).data).hexdigest()[:32]
+
+
+_PROBED_CELLS = cell_of(np.linspace(-3, 3, 32, dtype=np.float32))
+
+
+def signature(table: np.ndarray) -> int:
+    """A number that tells functions apart, coarsely enough to be the same on every processor."""
+    lines = np.nan_to_num(table[_PROBED_CELLS]).clip(-1000, 1000).astype(np.float64)
+    return zlib.crc32(np.rint(lines * 1000).astype("<i4").data)

@@ -1,6 +1,6 @@
 """Train a population of networks side by side: Keras's model and Adam, run statelessly by JAX."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,16 +63,15 @@ class Trainer:
         jit = partial(jax.jit, compiler_options=_CPU_OPTIONS if self.on_cpu else _GPU_OPTIONS)
         self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
         self.forward = jit(self._forward, static_argnums=0)
-        self.starting_point = lru_cache(maxsize=32)(self._starting_point)
 
-    def _starting_point(self, initializer: str, seed: int) -> tuple[list, list]:
-        rng = np.random.default_rng([seed, 0])
+    def starting_point(self, lane: Lane) -> tuple[list, list]:
+        rng = np.random.default_rng([lane.seed, 0, lane.signature])
 
         def start(variable: Any) -> np.ndarray:
             if variable.name == "seed_generator_state":
                 return np.array([rng.integers(2**32), 0], variable.dtype)
             if variable.name == "kernel" and variable.trainable:
-                return draw_kernel(initializer, variable.shape, rng).astype(np.float32)
+                return draw_kernel(lane.initializer, variable.shape, rng).astype(np.float32)
             return np.asarray(variable.value)
 
         state = [start(variable) for variable in self.model.non_trainable_variables]
@@ -149,7 +148,7 @@ class Population:
                 streams=np.array([seeds.index(lane.seed) for lane in lanes]) if seeds[1:] else None,
             )
         )
-        starts = [trainer.starting_point(lane.initializer, lane.seed) for lane in lanes]
+        starts = map(trainer.starting_point, lanes)
         self.variables = jax.tree.map(lambda *each: np.stack(each), *starts)
         self.moments = [
             np.array(moment.value) if axis is None else np.zeros((len(lanes), *moment.shape), "f4")

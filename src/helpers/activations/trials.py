@@ -89,12 +89,17 @@ class Trial(NamedTuple):
 
 
 class Lane(NamedTuple):
-    """One network of a batch: its function is a lookup table or an exact expression."""
+    """One network of a batch: its function is a lookup table or an exact expression.
+
+    `seed` orders the rows. With the function's `signature` it also draws the starting weights:
+    were they the same for all functions, evolution would adapt to that one draw.
+    """
 
     function: np.ndarray | Activation
     initializer: str
     seed: int
     learned_leak: bool = False
+    signature: int = 0
 
 
 class Batch(NamedTuple):

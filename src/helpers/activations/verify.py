@@ -10,16 +10,18 @@ from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial
 from helpers.runs import RunFolder, Workers
+from helpers.runs.provenance import provenance
 
-_SAMPLE = 3
+_LARGE = 20_000  # rows, from which one training takes minutes
 _LEAST_TOLERANCE = 1e-6
 
 
 def verify(folder: RunFolder) -> pd.DataFrame:
     """Fitness values and test scores, stored and recomputed without the cache.
 
-    Another processor rounds differently, and over many steps of training that can grow as large
-    as a change of seed. So the tolerance is three deviations of the difference between two seeds.
+    On the same processor and libraries they must be equal. Elsewhere rounding differs, and over
+    many steps that can grow as large as a change of seed; the tolerance is then three standard
+    deviations of the difference between two seeds.
     """
     with Workers() as workers:
         study = Study(ActivationSearch.checked(folder.parameters), workers, stored=False)
@@ -36,15 +38,26 @@ def verify(folder: RunFolder) -> pd.DataFrame:
         columns=["check", "stored", "recomputed"],
     )
     deviation = np.sqrt(finals.groupby(["search", "method"])[metric].var().mean())
-    table["tolerance"] = np.fmax(3 * np.sqrt(2) * deviation, _LEAST_TOLERANCE)
+    alike = study.evaluator.device == "cpu" and _same_machine(folder, study)
+    table["tolerance"] = np.fmax(0 if alike else 3 * np.sqrt(2) * deviation, _LEAST_TOLERANCE)
     return table.assign(agrees=(table.stored - table.recomputed).abs() <= table.tolerance)
+
+
+def _same_machine(folder: RunFolder, study: Study) -> bool:
+    here = provenance() | study.facts()
+    facts = ("device", "hardware", "vector_instructions", "versions")
+    return all(folder.info[fact] == here[fact] for fact in facts)
 
 
 def _checks(
     study: Study, finals: pd.DataFrame, metric: str
 ) -> Iterator[tuple[str, float, list[Trial]]]:
     sample = finals[finals.group.isin(["evolved", "typed"]) | (finals.method == "ReLU (tuned)")]
-    for row in sample.drop_duplicates("method").tail(_SAMPLE + 1).to_dict("records"):
+    for row in (
+        sample.drop_duplicates("method")
+        .tail(2 if len(study.dataset) > _LARGE else 4)
+        .to_dict("records")
+    ):
         candidate = Candidate(Activation.parse(row["formula"]), row["initializer"])
         fair = row["protocol"] == "fair"
         draws = study.rerank_draws() if fair else study.search_draws("original")
