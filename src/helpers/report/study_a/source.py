@@ -104,7 +104,11 @@ def scale(run: ShownRun) -> pd.DataFrame:
     sizes = [
         *("Independent searches", "First population", "Generations"),
         *("Epochs of a full training", "Training rows in the search"),
-        *("Final runs of each function", "Epochs of a final run", "Training rows in a final run"),
+        *(
+            "Final runs of a function, per search",
+            "Epochs of a final run",
+            "Training rows in a final run",
+        ),
     ]
     return pd.DataFrame(columns, pd.Index(sizes, name="Size"))
 

@@ -31,7 +31,7 @@ SAME_RANKS, RANK_SLACK = 0.8, 0.1
 
 SCALE_RULE = (
     f"A search of under {FEWEST_MEMBERS} members or {FEWEST_GENERATIONS} generations, or a test of "
-    f"under {FEWEST_SEEDS} seeds or {FEWEST_EPOCHS} epochs, is too small for a verdict."
+    f"under {FEWEST_EPOCHS} epochs or {FEWEST_SEEDS} runs in all, is too small for a verdict."
 )
 GAIN_RULE = (
     "As it was run, both the paper's functions and our winners must gain on ReLU, on average. "
@@ -62,7 +62,8 @@ def _judged(verdict: Verdict, evidence: str, large_enough: bool) -> Part:
 
 def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
     settings, size = run.info["settings"], search_size(run, protocol)
-    tested = settings["final_runs"] >= FEWEST_SEEDS and settings["final_epochs"] >= FEWEST_EPOCHS
+    seeds = settings["final_runs"] * size["searches"]
+    tested = seeds >= FEWEST_SEEDS and settings["final_epochs"] >= FEWEST_EPOCHS
     wide = size["population"] >= FEWEST_MEMBERS and size["generations"] >= FEWEST_GENERATIONS
     return tested and (wide or not searched)
 
