@@ -240,6 +240,6 @@ def _echo_table(table: "pd.DataFrame", digits: int = 5) -> None:
         float_format=f"{{:.{digits}g}}".format,
         na_rep="",
         index_names=False,
-        line_width=shutil.get_terminal_size((100, 24)).columns,
+        line_width=shutil.get_terminal_size((250, 24)).columns,
     )
     click.echo(f"\n{text}")

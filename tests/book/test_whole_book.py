@@ -27,6 +27,7 @@ def report(terminal_in, tmp_path_factory):
     report.output = report.evobook("build", "--profile", "smoke")
     report.html = report.folder / "book/_build/html"
     report.pages = sorted(p for p in report.html.rglob("*.html") if "_static" not in p.parts)
+    assert len(report.pages) > 20
     return report
 
 
@@ -98,7 +99,6 @@ def test_links_and_images_lead_somewhere(report):
                 fragment and fragment not in anchors.get(target, [fragment])
             ):
                 faults.append((page.name, tag))
-    assert len(documents) > 20
     assert faults == []
 
 

@@ -73,6 +73,7 @@ def test_what_makes_a_run_out_of_date(done, file, old, new, state):
         (["squares", "-p", "table", "absent.csv"], "no file 'absent.csv'"),
         (["squares", "--profile", "paper"], "smoke, quick, published"),
         (["squares", "--name", "../up"], "no slash"),
+        (["squares", "--name", "squares"], "another name"),
         (["squares", "--name", "a", "--out", "b"], "not both"),
         (["squares", "--out", "notebooks", "--force"], "not a run folder"),
         (["squares", "--out", "toy_study.py"], "not a run folder"),

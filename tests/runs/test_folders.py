@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -78,3 +79,14 @@ def test_a_newer_format_is_refused(finish):
     (folder.path / "run.json").write_text(json.dumps({**folder.info, "evobook_format": 99}))
     with pytest.raises(ValueError, match="needs a newer evobook"):
         RunFolder(folder.path)
+
+
+def test_a_folder_of_the_first_release_opens(terminal_in, tmp_path):
+    """`format-1` is a real run. Never edit it: every later release must open it as it is."""
+    path = Path(__file__).with_name("format-1")
+    run = RunFolder(path)
+    assert (run.profile, run.parameters["problem"]) == ("smoke", "four_peaks")
+    assert run.summary["method"].tolist()[:4] == ["RHC", "SA", "GA", "MIMIC"]
+    assert len(run.table("runs")) == 18
+    assert sum(len(run.table(name)) for name in run.tables) == 1064
+    assert "same parameters" in terminal_in(tmp_path).evobook("compare", path, path)

@@ -39,7 +39,7 @@ def run_sphinx(work: Path, builder: str, strict: bool = True) -> Path:
     config, _ = get_final_config(
         user_yaml=source / "_config.yml", cli_config=overrides, sourcedir=source
     )
-    config["extensions"].remove("sphinx_jupyterbook_latex")  # it breaks the one-page build
+    config["extensions"].remove("sphinx_jupyterbook_latex")  # unused, and would cost a core
     complaints = io.StringIO()
     nocolor()
     try:
@@ -60,7 +60,11 @@ def run_sphinx(work: Path, builder: str, strict: bool = True) -> Path:
             for name in app.extensions.keys() & _PARALLEL_SAFE:
                 app.extensions[name].parallel_read_safe = True
             app.connect("env-before-read-docs", _deal_out)
-            app.set_html_assets_policy("always" if builder == "singlehtml" else "per_page")
+            if builder == "singlehtml":
+                app.set_html_assets_policy("always")
+                # Once one extension has handlers for this builder, Sphinx ignores all the others'.
+                handlers = app.registry.translation_handlers
+                handlers[builder] = handlers["html"] | handlers.get(builder, {})
             app.build(force_all=True)
     except SphinxError as error:
         failure = _failure(getattr(error, "message", str(error)), source)

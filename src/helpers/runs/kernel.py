@@ -26,3 +26,14 @@ class PrivateKernel(KernelManager):
         # Otherwise the current folder is importable, and a user's `random.py` breaks NumPy.
         safe_path = {"PYTHONSAFEPATH": "1"}
         return KernelSpec(argv=[*launch, *options], env=safe_path, language="python")
+
+    def stop(self) -> None:
+        """Kill the kernel, whose workers follow it.
+
+        Jupyter would kill its whole process group, and with it the process that frees the
+        workers' semaphores.
+        """
+        if process := getattr(self.provisioner, "process", None):
+            process.kill()
+            process.wait()
+            self.cleanup_resources()

@@ -79,5 +79,4 @@ def _started_kernel(environment: Mapping[str, str], log: int) -> Iterator[Privat
             yield kernel
         finally:
             os.close(terminal)
-            if kernel.has_kernel:
-                kernel.shutdown_kernel(now=True)
+            kernel.stop()

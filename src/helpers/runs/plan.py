@@ -87,7 +87,7 @@ def make_plan(
         if destination != default_folder:
             _check_not_the_books(project, destination)
     elif name is not None:
-        destination = project.named_folder(_checked_name(name)).resolve()
+        destination = project.named_folder(_checked_name(project, name)).resolve()
     else:
         destination = default_folder or project.named_folder(f"{target}-{request[:8]}").resolve()
     return Plan(
@@ -102,7 +102,9 @@ def make_plan(
     )
 
 
-def _checked_name(name: str) -> str:
+def _checked_name(project: Project, name: str) -> str:
+    if name in project.experiments:
+        raise ValueError(f"{name!r} means the book's own run. Give yours another name.")
     is_plain = name.isprintable() and name == name.strip() and not set(name) & set("/\\")
     if not is_plain or name.startswith(".") or not 0 < len(name) <= _LONGEST_NAME:
         raise ValueError(

@@ -1,6 +1,7 @@
 """Carrying out a plan: skip it if it is current, else execute its notebook and store the run."""
 
 import json
+import shutil
 import sys
 
 from .folder import NOTEBOOK, RunFolder
@@ -66,5 +67,5 @@ def _set_aside(plan: Plan, earlier: RunFolder) -> None:
     stamp = "".join(filter(str.isdigit, earlier.info["started"]))
     kept = plan.project.named_folder(f"{plan.experiment}-{plan.profile}-{stamp}")
     kept.parent.mkdir(parents=True, exist_ok=True)
-    earlier.path.rename(kept)
+    shutil.move(earlier.path, kept)
     print(f"  The earlier run had other parameters, and is kept as {kept.name}.", file=sys.stderr)
