@@ -1,6 +1,5 @@
 import pytest
 
-from helpers.activations import backend  # noqa: F401  (chooses JAX before a test imports Keras)
 from helpers.activations.genome import Breeder
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.seeds import seeded_random

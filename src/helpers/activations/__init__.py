@@ -1,5 +1,9 @@
 """Study A: evolve activation functions, and score them by training networks."""
 
+import os
+
 import lazy_loader
+
+os.environ.setdefault("KERAS_BACKEND", "jax")  # read when Keras is first imported
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,15 +1,11 @@
 """Keras on JAX, set up once. Everything in this package takes both from here."""
 
-import os
 import warnings
-
-from helpers.runs import cache_folder
-
-os.environ.setdefault("KERAS_BACKEND", "jax")
 
 import keras
 
 from helpers.activations.devices import jax
+from helpers.runs import cache_folder
 
 __all__ = ["jax", "keras"]
 
