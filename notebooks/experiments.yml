@@ -141,7 +141,7 @@ experiments:
       published: &network_in_full
         {seeds: 30, budget: 50000, epochs: 300, tuning_levels: 4, tuning_seeds: 5, sweep_seeds: 20,
          row_shares: [0.03, 0.1, 0.3], original_epochs: 500, ablation_epochs: 500,
-         genetic_seeds: 12, genetic_iterations: 10000, grid_seeds: 4, genetic_grid_iterations: 1000,
+         genetic_seeds: 24, genetic_iterations: 10000, grid_seeds: 4, genetic_grid_iterations: 1000,
          temperatures: [1e1, 1e5, 1e9, 1e11, 1e13], coolings: [0.5, 0.8, 0.92, 0.95, 0.99]}
       paper: *network_in_full
 
@@ -153,7 +153,7 @@ experiments:
       smoke:
         {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 1,
          size_factors: [0.25], threshold_shares: [0.1], coolings: [0.8, 0.95], engine_seeds: 2,
-         engine_evaluations: 100}
+         engine_evaluations: 100, example_iterations: [200, 2]}
       quick: {budget: 200000, iterations: 5000, engine_seeds: 6, engine_evaluations: 400}
       published: &discrete_in_full
         {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_seeds: 5,

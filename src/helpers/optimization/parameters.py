@@ -46,7 +46,7 @@ class _Comparison(Parameters):
         "numba", description="Whose loops run the algorithms: ours, or mlrose-hiive's."
     )
     seeds: Seeds = Field(10, description="Independent runs of each algorithm.")
-    budget: Count = Field(50_000, description="Fitness evaluations in each fair run.")
+    budget: Count = Field(100_000, description="Fitness evaluations in each fair run.")
     tuning_levels: int = Field(
         3, ge=1, le=4, description="Values tried for each of an algorithm's two tuned settings."
     )
@@ -119,6 +119,11 @@ class DiscreteOptimization(_Comparison):
         description=f"Which to compare, of {', '.join(algorithm_names())}.",
     )
     iterations: Count = Field(2000, description="Iterations of each original run.")
+    example_iterations: tuple[Count, Count] = Field(
+        (200_000, 1000),
+        description="The lengths in ABAGAIL's examples, another reading of the report: for RHC and "
+        "SA, and for the GA and MIMIC.",
+    )
     original_annealing: tuple[PositiveFloat, Cooling] | None = Field(
         None, description="Temperature and cooling factor; by default ABAGAIL's for the problem."
     )

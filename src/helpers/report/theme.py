@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
+from matplotlib import rcsetup, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -47,7 +47,7 @@ mpl.rcParams.update(
         "axes.axisbelow": True,
         "axes.edgecolor": "#666666",
         "axes.grid": True,
-        "axes.prop_cycle": mpl.cycler(color=list(PALETTE.values())),
+        "axes.prop_cycle": rcsetup.cycler(color=list(PALETTE.values())),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlelocation": "left",
@@ -91,7 +91,8 @@ def panel(
 def band(axes: Axes, x: ArrayLike, runs: ArrayLike, label: str | None, **line: Any) -> None:
     """Draw the median of `runs`, which has a row per run, in a band of the middle half."""
     low, middle, high = np.nanquantile(np.asarray(runs, float), [0.25, 0.5, 0.75], axis=0)
-    (drawn,) = axes.plot(x, middle, label=label, **{"color": colour(label or "")} | line)
+    line.setdefault("color", colour(label or ""))
+    (drawn,) = axes.plot(x, middle, label=label, **line)
     axes.fill_between(x, low, high, color=drawn.get_color(), alpha=0.18, linewidth=0)
 
 
@@ -134,7 +135,7 @@ def heat_map(
     row, column = np.unravel_index(np.nanargmax(merit), merit.shape)
     if framed:
         row, column = grid.index.get_loc(framed[0]), grid.columns.get_loc(framed[1])
-    frame = {"color": PALETTE["vermilion"], "linewidth": 2, "clip_on": False}
+    frame: dict[str, Any] = {"color": PALETTE["vermilion"], "linewidth": 2, "clip_on": False}
     axes.plot(column + np.array([0, 1, 1, 0, 0]), row + np.array([0, 0, 1, 1, 0]), **frame)
     for axis, labels in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):
         texts = [x if isinstance(x, str) else short_number(x) for x in labels]

@@ -107,6 +107,19 @@ class DiscreteStudy:
         names = [name for name in p.algorithms if name in ("hill_climbing", *STOCK["tsp"])]
         return [Arm(replace(trial, algorithm=self._abagail(name))) for name in names]
 
+    def examples(self) -> list[Arm]:
+        """The original algorithms with the unequal lengths of ABAGAIL's own examples."""
+        single, many = self.p.example_iterations
+        return [
+            arm.varied(
+                {},
+                task=self.instance,
+                iterations=single if arm.method in ("RHC", "SA") else many,
+                checkpoints=(),
+            )
+            for arm in self.original()
+        ]
+
     def cooling(self, arms: list[Arm]) -> list[Arm]:
         """The SA among `arms` at each cooling factor."""
         return [

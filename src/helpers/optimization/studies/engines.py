@@ -2,24 +2,21 @@
 
 from typing import Any
 
-from helpers.optimization import mlrose
+from helpers import optimization
 
 from .trials import Arm, Task, Trial
 
 ENGINES = ("numba", "mlrose")
 
 
-def engine_arms(task: Task, problem: Any, evaluations: int) -> list[Arm]:
+def engine_arms(task: Task, problem: Any, names: list[str], evaluations: int) -> list[Arm]:
     """Pair the engines at equal iterations: mlrose-hiive scores some states twice."""
-    genetic, mimic = mlrose.genetic(problem), mlrose.mimic(problem)
-    lengths = [
-        (mlrose.hill_climbing(problem), evaluations),
-        (mlrose.annealing(problem), evaluations),
-        (genetic, evaluations // genetic.population),
-        (mimic, evaluations // mimic.samples),
-    ]
-    return [
-        Arm(Trial(task, algorithm, iterations=max(1, count), engine=engine), {"engine": engine})
-        for engine in ENGINES
-        for algorithm, count in lengths
-    ]
+    shared = ["hill_climbing", "annealing", "genetic"]
+    if not isinstance(problem.space, optimization.Reals):
+        shared.append("mimic")
+    arms = []
+    for algorithm in (getattr(optimization.mlrose, n)(problem) for n in shared if n in names):
+        each = getattr(algorithm, "population", None) or getattr(algorithm, "samples", 1)
+        trial = Trial(task, algorithm, iterations=max(1, evaluations // each))
+        arms += [Arm(trial).varied({"engine": engine}, engine=engine) for engine in ENGINES]
+    return arms

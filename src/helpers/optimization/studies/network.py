@@ -20,7 +20,7 @@ from .tuning import Settings, grid_arms
 METHODS = ("backpropagation", "hill_climbing", "annealing", "genetic", "random_search")
 REPORTED_STEP = 500
 CLAIMED_ITERATIONS = (500, 1000, 10_000)
-# A leg of the original GA takes about 15 seconds on Spambase.
+# A leg of the original GA takes about 10 seconds on Spambase.
 LEG_EVALUATIONS = 300_000
 
 
@@ -141,7 +141,7 @@ class NetworkStudy:
             for ratios in itertools.product(p.population_ratios, p.mate_ratios, p.mutate_ratios)
         ]
 
-    def _fair(self, name: str, settings: Settings, **recording: bool) -> Arm:
+    def _fair(self, name: str, settings: Settings, **recording: Any) -> Arm:
         p, task = self.p, replace(self.tasks["fair"], **recording)
         settings = settings | p.fixed_settings(name)
         if name == "backpropagation":

@@ -137,7 +137,7 @@ class Training:
 def _descend(network: Any, trial: Trial) -> "optimization.Result":
     return optimization.backpropagate(
         network,
-        trial.iterations,
+        trial.iterations or 0,
         **vars(trial.algorithm),
         seed=trial.seed,
         checkpoints=trial.checkpoints,

@@ -28,12 +28,14 @@ class Knob:
         return cls(name, {"never" if x is None else f"{x:g}": {field: x} for x in values})
 
     def kept(self, count: int, fixed: Settings) -> Iterator[tuple[str, Settings]]:
-        """Yield `count` levels, or just one if the user has fixed what this knob sets."""
-        levels = list(self.levels.items())
-        if all(settings.keys() & fixed.keys() for _, settings in levels):
-            yield "fixed", {}
-        else:
-            yield from (levels[index] for index in _KEPT_LEVELS[count] if index < len(levels))
+        """Yield `count` levels. Those that the user's `fixed` settings make equal count as one."""
+        levels, seen = list(self.levels.items()), []
+        for label, settings in (levels[i] for i in _KEPT_LEVELS[count] if i < len(levels)):
+            free = {name: value for name, value in settings.items() if name not in fixed}
+            if free not in seen:
+                seen.append(free)
+                relabelled = ", ".join(map(str, free.values())) or "fixed"
+                yield label if free == settings else relabelled, free
 
 
 Grid = tuple[Knob, Knob]

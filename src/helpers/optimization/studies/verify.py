@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from .network import NetworkStudy
 from .trials import Arm, Bench, perform
 from .tuning import Settings, chosen_settings
 
-Check = tuple[str, float, float, float]
+Check = tuple[str, float, SupportsFloat, float]
 REPLAYED_EVALUATIONS = 50_000
 ROUNDING = 1e-9
 
@@ -87,8 +87,7 @@ def _replays(
             rows = curves[name]
             if protocol == "original":
                 cheap = rows.groupby("checkpoint")["evaluations"].max() <= REPLAYED_EVALUATIONS
-                last = min(max(cheap.index[cheap], default=1), trial.iterations)
-                marks = tuple(mark for mark in trial.checkpoints if mark <= last)
+                marks = tuple(m for m in trial.checkpoints if m == 1 or cheap[m])
                 trial = replace(trial, iterations=marks[-1], checkpoints=marks)
             values = rows.loc[rows["checkpoint"] == trial.checkpoints[-1], column]
             replayed = perform(bench.shared, trial)["curves"][column][-1]

@@ -39,7 +39,7 @@ def rank_test(first: np.ndarray, second: np.ndarray) -> float:
 
 
 class Contest:
-    """The original protocol scores where a run ended, as ABAGAIL does, and the fair one its best."""
+    """An original run scores where it ended, as in ABAGAIL, and a fair run scores its best."""
 
     def __init__(self, run: ShownRun, protocol: str) -> None:
         self.run, self.protocol, self.facts = run, protocol, run.info["problem"]
@@ -150,7 +150,7 @@ class Contest:
         return table
 
     def by_iterations(self) -> pd.DataFrame:
-        """Each method's result had the runs ended at points in the report's range, and the leader."""
+        """Each method's result at points in the report's range, and the leader."""
         columns = {}
         for method in self.methods:
             curves = self.curves(method, self.column)

@@ -58,7 +58,7 @@ class Engines:
         return text + " So few runs could hide a large one." * (self.seeds < 30)
 
     def costs(self) -> pd.DataFrame:
-        """Microseconds per evaluation, so that mlrose-hiive's repeated ones are not held against it."""
+        """Microseconds per evaluation, which does not hold repeated ones against mlrose-hiive."""
         rows = []
         for cell, pair in self.cells.items():
             ours, theirs = (1e6 * (x["run_seconds"] / x["evaluations"]).median() for x in pair)

@@ -23,8 +23,8 @@ def peaks_landscape(size: int, threshold: int) -> Axes:
     edge = threshold + 1
     axes.plot([size, 0], [0, size], "o", color="black", clip_on=False, markersize=6, label="Local")
     if 2 * edge <= size:
-        star = {"color": PALETTE["vermilion"], "markersize": 11, "label": "Global"}
-        axes.plot([size - edge, edge], [edge, size - edge], "*", **star)
+        corners = [size - edge, edge]
+        axes.plot(corners, corners[::-1], "*", color=PALETTE["vermilion"], ms=11, label="Global")
     axes.legend(title="Peaks")
     axes.grid(visible=False)
     return axes

@@ -107,7 +107,9 @@ def _genetic(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
         *(np.log(after_1000(methods, "elapsed_seconds")) for methods in (["GA"], ["RHC", "SA"]))
     )
     cost = Estimate(*np.exp([logs.value, logs.low, logs.high]))
-    grid = _best_cell(results, "genetic_grid", ["population", "mate", "mutate"], GENETIC_CELL)
+    grid: Part = Verdict.INCONCLUSIVE, "The grid's runs are shorter than 1,000 iterations."
+    if run.parameters["genetic_grid_iterations"] >= 1000:
+        grid = _best_cell(results, "genetic_grid", ["population", "mate", "mutate"], GENETIC_CELL)
     parts = [grid, *parts, (exceeds(cost, 25), f"It costs far more: {cost} times the time.")]
     return f"Lead {lead:+.1f} points, at {cost.value:,.0f} times the time.", parts
 

@@ -1,5 +1,7 @@
 """The figures of the chapter on a network's weights."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -10,11 +12,11 @@ from helpers.report.theme import PALETTE, band, colour, heat_map, panel, strips
 from .contest import FLOOR, by_method
 from .trainings import GRADIENTS, SEARCHES, Trainings
 
-_RULE = {"color": PALETTE["grey"], "linestyle": ":", "linewidth": 1}
+_RULE: dict[str, Any] = {"color": PALETTE["grey"], "linestyle": ":", "linewidth": 1}
 
 
-def _accuracy_panel(xlabel: str, title: str, ylabel: str = "Test accuracy", **more: str) -> Axes:
-    axes = panel(xlabel, ylabel, title, **more)  # type: ignore[arg-type]
+def _accuracy_panel(xlabel: str, title: str, ylabel: str = "Test accuracy", **more: Any) -> Axes:
+    axes = panel(xlabel, ylabel, title, **more)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return axes
 

@@ -52,10 +52,10 @@ def within(contest: Contest, *gaps: float) -> list[float]:
 
 def table(contest: Contest, targets: list[float]) -> pd.DataFrame:
     """The success rate and expected running time of each method that reached each target."""
-    rows = []
+    rows: list[tuple] = []
     for target in targets:
         groups = costs(contest, target).groupby("method", sort=False)
-        found = [
+        found: list[tuple] = [
             (
                 target,
                 method,
@@ -134,8 +134,9 @@ class BreakEven:
         needs = self.expected["evaluations"]
         rival = needs.drop("MIMIC").idxmin()
         text = (
-            f"{'When tuned' if self.contest.fair else 'As it was run'}, to reach {number(self.target)}, MIMIC expects to need {needs['MIMIC']:,.0f} "
-            f"evaluations and {rival}, its most frugal rival, {needs[rival]:,.0f}. "
+            f"{'When tuned' if self.contest.fair else 'As it was run'}, MIMIC expects to need "
+            f"{needs['MIMIC']:,.0f} evaluations to reach {number(self.target)}, and its most "
+            f"frugal rival, {rival}, {needs[rival]:,.0f}. "
         )
         if math.isinf(self.cost):
             return text + "However costly an evaluation is, it cannot make MIMIC the quickest."

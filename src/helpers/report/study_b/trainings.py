@@ -119,7 +119,7 @@ class Trainings:
         correct = by_method(self.run.table("test_rows", self.protocol), "correct")
         by_rows = mean_interval(correct[first] - correct[second])
         by_seeds = difference_interval(self.final(first), self.final(second))
-        margin = np.hypot(*(x.high - x.value for x in (by_rows, by_seeds)))
+        margin = np.hypot(by_rows.high - by_rows.value, by_seeds.high - by_seeds.value)
         return Estimate(by_seeds.value, by_seeds.value - margin, by_seeds.value + margin)
 
     def leads(self) -> pd.DataFrame:

@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from helpers.optimization.parameters import NnWeights
+from helpers.optimization.studies.legs import run_in_legs
+from helpers.optimization.studies.network import NetworkStudy
+from helpers.optimization.studies.training import prepared
+from helpers.optimization.studies.trials import perform
+from helpers.optimization.studies.verify import verify
+from helpers.runs import Workers
+
+
+@pytest.fixture(scope="module")
+def study():
+    return NetworkStudy(NnWeights(budget=300, genetic_iterations=5, epochs=2), Workers(1))
+
+
+def test_the_original_protocol_has_the_reports_sizes(network_run):
+    parts = network_run.table("labels").query("protocol == 'original'").groupby("part")["rows"]
+    assert parts.sum().to_dict() == {"train": 3681, "test": 920}
+    facts = network_run.info["network"]
+    assert (facts["layers"], facts["weights"]) == ([57, 8, 8, 1], 545)
+    assert facts["genetic_counts"] == [368, 147, 147]
+
+
+def test_no_row_or_copy_of_one_is_in_two_parts_of_the_fair_split(study):
+    parts = study.tasks["fair"].split.rows(study.dataset).values()
+    contents = [{row.tobytes() for row in study.dataset.features[rows]} for rows in parts]
+    assert sum(map(len, contents)) == len(set.union(*contents))
+    assert sum(map(len, parts)) == 4601
+    assert study.tasks["original"].split.copied(study.dataset).any()
+
+
+def test_tuning_never_scores_the_test_rows(study):
+    for arm in study.bench.seeded("tuning", study.tuning()[::9], 1):
+        outcome = perform(study.dataset, arm.trial)
+        assert list(outcome) == ["runs"]
+        assert "validation_loss" in outcome["runs"]
+        assert not [column for column in outcome["runs"] if "test" in column]
+
+
+def test_a_fair_run_yields_its_lowest_validation_loss(network_run):
+    runs = network_run.table("runs").query("protocol == 'fair'").set_index(["method", "seed"])
+    curves = network_run.table("curves").query("protocol == 'fair'")
+    lowest = curves.groupby(["method", "seed"])["validation_loss"].min()
+    assert runs["validation_loss"].to_dict() == lowest.to_dict()
+    assert runs["evaluations"].max() == network_run.parameters["budget"]
+
+
+def test_scores_match_numpy_and_scikit_learn(network_run, study):
+    x, y = prepared(study.dataset, study.tasks["fair"].split)["test"]
+    network = study.tasks["fair"].build(study.dataset)
+    rows = network_run.table("solutions").merge(network_run.table("runs"))
+    for row in rows.query("protocol == 'fair'").itertuples():
+        *hidden, (last, bias) = network.layers(row.state)
+        values = x.astype(float)
+        for kernel, offset in hidden:
+            values = np.tanh(values @ kernel + offset)
+        logits = (values @ last + bias).ravel()
+        assert ((logits > 0) == y).mean() == pytest.approx(row.test_accuracy, abs=0.002)
+        assert roc_auc_score(y, logits) == pytest.approx(row.roc_area, abs=0.002)
+
+
+def test_legs_join_into_one_run(study):
+    arms = study.bench.seeded("original runs", [study.original_genetic()], 1)
+    results = run_in_legs(replace(study.bench, cache=None), "legs", arms, 2)
+    curves, run = results["curves"], results["runs"].iloc[0]
+    assert list(curves["checkpoint"]) == list(curves["iteration"])
+    assert curves["checkpoint"].is_unique
+    assert set(arms[0].trial.checkpoints) <= set(curves["checkpoint"])
+    assert (run["iterations"], run["evaluations"]) == (5, curves["evaluations"].iloc[-1])
+    assert (np.diff(curves["evaluations"]) > 0).all()
+    assert run["test_accuracy"] == curves["test_accuracy"].iloc[-1]
+
+
+def test_verify_accepts_a_run(network_run):
+    checks = verify(network_run)
+    assert len(checks) == 18
+    assert checks["agrees"].all()
+
+
+def test_own_table_runs_on_mlrose(execute, tmp_path):
+    x = np.random.default_rng(0).normal(size=(150, 2))
+    table = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "left": np.where(x[:, 0] > 0, "yes", "no")})
+    table.to_csv(tmp_path / "staff.csv", index=False)
+    values = {"dataset": str(tmp_path / "staff.csv"), "target": "left", "hidden": [2]}
+    run = execute("nn_weights", engine="mlrose", seeds=1, sweep_seeds=0, **values)
+    fair = run.summary.query("protocol == 'fair'").set_index("method")
+    assert fair.loc["RHC", "test_accuracy"] > 0.85
+
+
+def test_a_numeric_target_is_refused(tmp_path):
+    values = np.random.default_rng(0).normal(size=(50, 2))
+    pd.DataFrame(values, columns=["a", "price"]).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(ValueError, match="two classes"):
+        NetworkStudy(NnWeights(dataset=str(tmp_path / "t.csv"), target="price"), Workers(1))
