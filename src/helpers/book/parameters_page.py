@@ -36,12 +36,14 @@ def parameters_page(project: Project) -> str:
 def _fields_table(model: type[Parameters], names: list[str]) -> str:
     schema = model.model_json_schema()
     defaults = model().model_dump(mode="json")
-    rows = [
-        [f"`{name}`", _code(defaults[name]), _values(field, schema), field["description"]]
-        for name, field in schema["properties"].items()
-        if name in names
-    ]
-    return _table(["Parameter", "Default", "Values", "Meaning"], rows)
+    rows = []
+    for name in names:
+        field = schema["properties"][name]
+        choices = field.get("items", {}).get("enum")
+        is_all = choices and set(defaults[name]) == set(choices)
+        meaning = f"{field['description']} *Takes:* {_values(field, schema)}."
+        rows.append([f"`{name}`", "all" if is_all else _code(defaults[name]), meaning])
+    return _table(["Parameter", "Default", "Meaning"], rows)
 
 
 def _values(field: dict[str, Any], schema: dict[str, Any]) -> str:
@@ -69,7 +71,7 @@ def _experiment_tables(project: Project, notebook: str) -> Iterator[str]:
                 columns.append({f: _code(settings.get(f)) for f in experiment.values(profile)})
             fields = dict.fromkeys(field for column in columns for field in column)
             rows = [[f"`{f}`", *(column.get(f, "") for column in columns)] for f in fields]
-            yield f"### Experiment {name}\n\n{_table(['Parameter', *experiment.profiles], rows)}"
+            yield f"### Profiles of {name.replace('_', ' ')}\n\n{_table(['Parameter', *experiment.profiles], rows)}"
 
 
 def _code(value: Any) -> str:
