@@ -18,6 +18,10 @@ parts:
       - file: study_b/tsp
       - file: study_b/four_peaks
       - file: study_b/engines
+  - caption: Conclusion
+    numbered: 1
+    chapters:
+      - file: closing
   # `evobook build` adds the pages under runs/, docs/ and notebooks/, and the run times.
   - caption: Your runs
     chapters:

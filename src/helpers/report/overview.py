@@ -1,0 +1,195 @@
+"""Both studies at a glance, for the book's first page and its closing chapter."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from . import study_a, study_b
+from .claims import PROTOCOLS, Claim, Verdict, exceeds
+from .shown import load_run
+from .statistics import difference_interval
+from .study_a import across, scores
+from .study_a.source import EXPERIMENTS, experiment_of, in_words
+from .study_b.contest import FLOOR, Contest
+from .study_b.trainings import GRADIENTS, Trainings, named
+from .text import listing
+from .theme import PALETTE, colour, panel
+
+PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
+_ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.INCONCLUSIVE: "inconclusive"}
+
+
+def claims() -> list[Claim]:
+    return sorted([*study_a.claims(), *study_b.claims()], key=lambda claim: claim.id)
+
+
+def tally(judged: list[Claim]) -> str:
+    """How many claims hold, under each protocol."""
+    sentences = []
+    for protocol, lead_in in zip(
+        PROTOCOLS, ("Run as described", "Under the fair protocol"), strict=True
+    ):
+        counts = Counter(claim.verdict for claim in judged if claim.protocol == protocol)
+        holds, fails, open_ = (counts[verdict] for verdict in Verdict)
+        sentences.append(
+            f"{lead_in}, {holds} of {counts.total()} claims {'holds' if holds == 1 else 'hold'}, "
+            f"{fails} {'does' if fails == 1 else 'do'} not, "
+            f"and {open_} {'is' if open_ == 1 else 'are'} inconclusive."
+        )
+    return " ".join(sentences)
+
+
+def origin() -> str:
+    """Which runs the book shows."""
+    names = [*(f"activation_{name}" for name in EXPERIMENTS), "nn_weights", *PROBLEMS]
+    runs = [load_run(name) for name in names]
+    own = [run.folder for run in runs if run.folder and not run.published]
+    absent = [run.experiment for run in runs if not run]
+    text = "This copy shows the published runs."
+    if own:
+        text = (
+            f"This copy shows your own runs of {len(own)} of the {len(runs)} experiments, at the "
+            f"{own[0].profile} profile. Smaller runs leave more claims inconclusive."
+        )
+    return f"{text} There is no run of {listing(absent, 'or')}." if absent else text
+
+
+def contests() -> dict[str, Contest]:
+    runs = {title: load_run(name) for name, title in PROBLEMS.items()}
+    return {title: Contest(run, "fair") for title, run in runs.items() if run.has("runs", "fair")}
+
+
+def trainings() -> Trainings | None:
+    run = load_run("nn_weights")
+    return Trainings(run, "fair") if run.has("runs", "fair") else None
+
+
+def leaders() -> str:
+    """Who is best on each discrete problem at equal cost, where the tests can tell."""
+    found = []
+    for title, contest in contests().items():
+        first = contest.ranking[0]
+        tied = [m for m in contest.ranking[1:] if contest.beats(first, m) != Verdict.HOLDS]
+        found.append(f"{first} on {title}" if not tied else f"no clear one on {title}")
+    return (
+        f"At equal numbers of evaluations the best optimizer is {listing(found)}." if found else ""
+    )
+
+
+def headline() -> list[Axes]:
+    return [axes for axes in (_claimed_and_found(), _gaps_closed()) if axes is not None]
+
+
+def _claimed_and_found() -> Axes | None:
+    runs = across.searched()
+    if not runs:
+        return None
+    axes = panel("Gain on test rows (points)", title="Evolved activations against ReLU")
+    axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
+    labels = []
+    for row, (title, run) in enumerate(runs.items()):
+        metric = experiment_of(run).metric
+        reported = run.table("paper").drop_duplicates(metric).set_index("method")[metric]
+        claimed = 100 * (reported.drop("ReLU").mean() - reported["ReLU"])
+        axes.plot(
+            claimed, row - 0.22, "D", color=PALETTE["grey"], markersize=5, label="As reported"
+        )
+        for shift, group, ink, label in (
+            (0, scores.THEIRS, "blue", "Its functions, our runs"),
+            (0.22, scores.OURS, "green", "Our winners"),
+        ):
+            gain = scores.gain(run, "original", group, "ReLU", metric)[0] * 100
+            axes.plot([gain.low, gain.high], [row + shift] * 2, color=PALETTE[ink])
+            axes.plot(gain.value, row + shift, "o", color=PALETTE[ink], markersize=5, label=label)
+        labels.append(f"{title}\n{in_words(metric)}")
+    return _with_rows(axes, labels)
+
+
+def _gaps_closed() -> Axes | None:
+    solved = {t: c for t, c in contests().items() if c.optimum and FLOOR in c.methods}
+    solved = {t: c for t, c in solved.items() if c.typical(FLOOR) != c.optimum}
+    if not solved:
+        return None
+    axes = panel("From random search to the optimum (%)", title="Optimizers at equal cost")
+    for row, contest in enumerate(solved.values()):
+        methods, floor = [m for m in contest.methods if m != FLOOR], contest.typical(FLOOR)
+        for method, shift in zip(methods, np.linspace(-0.27, 0.27, len(methods)), strict=True):
+            closed = 100 * (contest.typical(method) - floor) / (contest.optimum - floor)
+            axes.barh(row + shift, closed, 0.16, color=colour(method), label=method)
+    return _with_rows(axes, list(solved))
+
+
+def _with_rows(axes: Axes, labels: list[str]) -> Axes:
+    """Name the rows, and put a legend without repeats under them."""
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) + 0.15, -0.5)
+    axes.grid(axis="y", visible=False)
+    handles, names = axes.get_legend_handles_labels()
+    entries = dict(zip(names, handles, strict=True))
+    axes.legend(entries.values(), entries, loc="lower center", ncols=2, columnspacing=0.8)
+    return axes
+
+
+def evolution_against_chance() -> pd.DataFrame:
+    """Evolution's lead over random search on each problem, at equal cost."""
+    rows = []
+    for title, contest in contests().items():
+        if {"GA", FLOOR} <= set(contest.methods):
+            lead = difference_interval(contest.finals["GA"], contest.finals[FLOOR]) * contest.sign
+            rows.append((title, contest.units.lower(), lead))
+    network = trainings()
+    if network and {"GA", FLOOR} <= set(network.methods):
+        rows.append(("Spambase weights", "test accuracy", network.lead("GA", FLOOR)))
+    for title, run in across.searched().items():
+        if scores.has(run, "original", FLOOR):
+            metric = run.info["metric"]["original"]
+            lead = scores.gain(run, "original", scores.FIRST, FLOOR, metric, by_search=True)[0]
+            rows.append((f"{title} activations", f"test {in_words(metric)}", lead))
+    table = pd.DataFrame(rows, columns=["Problem", "Measure", "Evolution's lead"])
+    return table.assign(Ahead=[_ANSWERS[exceeds(lead)] for _, _, lead in rows])
+
+
+def where_evolution_wins(table: pd.DataFrame) -> str:
+    phrases = {
+        "yes": "Evolution is clearly ahead on",
+        "no": "Random search is at least as good on",
+        "inconclusive": "The runs cannot separate the two on",
+    }
+    groups = table.groupby("Ahead")["Problem"].agg(listing)
+    return " ".join(f"{start} {groups[key]}." for key, start in phrases.items() if key in groups)
+
+
+def simpler_rivals() -> str:
+    """Where a method without a population does better than the GA."""
+    found = []
+    for title, contest in contests().items():
+        single = [m for m in ("RHC", "SA") if {m, "GA"} <= set(contest.methods)]
+        if better := [m for m in single if contest.beats(m, "GA") == Verdict.HOLDS]:
+            found.append(f"on {title} by {listing(better)}")
+    if not found:
+        return "Here neither hill climbing nor annealing clearly beats the GA on any problem."
+    return f"At the same cost, the GA is beaten {'; '.join(found)}."
+
+
+def lead_kept() -> pd.DataFrame:
+    """A searched function's lead over the best standard one, before and after the test."""
+    rows = []
+    for protocol in PROTOCOLS:
+        for title, run in across.searched(protocol).items():
+            metric = run.info["metric"][protocol]
+            ours, rival = (scores.runs_of(run, protocol, x) for x in (scores.FIRST, scores.BEST))
+            seen = ours.fitness.mean() - rival.fitness.mean()
+            tested = scores.gain(run, protocol, scores.FIRST, scores.BEST, metric)[0]
+            rows.append((title, protocol, in_words(metric), seen, tested))
+    return pd.DataFrame(rows, columns=["Data", "Protocol", "Metric", "Development", "Test"])
+
+
+def gradients_sentence(network: Trainings) -> str:
+    rival = next(method for method in network.ranking if method != GRADIENTS)
+    lead = network.lead(GRADIENTS, rival) * 100
+    return (
+        f"On Spambase, backpropagation's test accuracy stands at {lead:+.1f} points against that "
+        f"of the best search, {named(rival)}."
+    )
