@@ -72,10 +72,11 @@ def leaders() -> str:
     for title, contest in contests().items():
         first = contest.ranking[0]
         tied = [m for m in contest.ranking[1:] if contest.beats(first, m) != Verdict.HOLDS]
-        found.append(f"{first} on {title}" if not tied else f"no clear one on {title}")
-    return (
-        f"At equal numbers of evaluations the best optimizer is {listing(found)}." if found else ""
-    )
+        if len(tied) < len(contest.methods) - 2:
+            found.append(f"{listing([first, *tied], 'or')} on {title}")
+    if not found:
+        return ""
+    return f"At equal numbers of evaluations, the best optimizer is {'; '.join(found)}."
 
 
 def headline() -> list[Axes]:
