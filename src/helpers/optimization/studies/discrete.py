@@ -24,7 +24,7 @@ STOCK: dict[str, dict[str, tuple]] = {
     "tsp": {"annealing": (1e12, 0.95), "genetic": (200, 150, 20), "mimic": (200, 100)},
 }
 REPORTED_ITERATIONS = (500, 1000, 2500, 5000, 10_000, 25_000)
-TREE_ITERATIONS = (5, 25)
+TREE_ITERATIONS, TREE_SAMPLES = 5, (200, 10_000)
 # A restart comes after this many failed moves for each gene.
 FAILURES_PER_GENE = 10
 
@@ -219,11 +219,14 @@ class DiscreteStudy:
             arms.append(Arm(Trial(self.instance, algorithm, self.p.budget, engine=engine), labels))
         return arms
 
-    def trees(self, arms: list[Arm]) -> list[Arm]:
-        """MIMIC stopped early, while its dependency tree still has something to model."""
+    def trees(self) -> list[Arm]:
+        """MIMIC with few samples and with many, stopped while it still has something to model."""
+        p = self.p
+        affordable = max(10, p.budget // TREE_ITERATIONS)
+        sizes = sorted({min(samples, affordable) for samples in TREE_SAMPLES})
+        task = replace(self.instance, detailed=True)
         return [
-            arm.varied({"iteration": n}, budget=None, iterations=n, checkpoints=(), engine="numba")
-            for arm in arms
-            for n in TREE_ITERATIONS
-            if arm.method == "MIMIC"
+            Arm(Trial(task, optimization.Mimic(n), iterations=TREE_ITERATIONS), {"samples": n})
+            for n in sizes
+            if "mimic" in p.algorithms
         ]
