@@ -22,6 +22,8 @@ WORTH_COMPILING = 20_000  # evaluations; a shorter run ends before the compiler 
 CHECKED_FIRST, CHECKED_EVERY = 100, 1000
 TOLERANCE = 1e-9  # NumPy and numba add an array's values in different orders
 SIDE_EFFECTS = {"print", "random"}  # these compile, but then act on numba's own state
+PLAIN_NUMBERS = frozenset({int, float, np.float64})
+NOT_NUMBERS = (str, bytes, np.ndarray, np.complexfloating)  # though float() takes some of them
 
 _compiled_functions: dict[str, Any] = {}  # by fingerprint; None if numba cannot compile it
 
@@ -84,16 +86,18 @@ class Custom(Problem):
 
     def evaluate(self, state: np.ndarray) -> float:
         """Call the function in Python, on a state that is known to be valid."""
-        value = self.function(state.astype(self.space.public_dtype))
+        return self._number(self.function(state.astype(self.space.public_dtype)))
+
+    def _number(self, value: Any) -> float:
         try:
-            if not isinstance(value, str | bytes | np.ndarray | np.complexfloating):
+            if not isinstance(value, NOT_NUMBERS):
                 return float(value)
             if isinstance(value, np.ndarray):
-                return float(value.item())
+                return self._number(value.item())
         except (TypeError, ValueError):
             pass
         except OverflowError:
-            raise ValueError(f"the fitness {self.name} is beyond 1e308 for {state}") from None
+            raise ValueError(f"the fitness {self.name} returned a number beyond 1e308") from None
         raise ValueError(f"the fitness {self.name} must return one number, not {value!r:.200}")
 
     def fitness(self, state: Any) -> float:
@@ -101,7 +105,14 @@ class Custom(Problem):
 
     def scoring(self) -> Scoring:
         shared = np.empty(self.size, self.space.public_dtype)
-        return Scoring(_in_python, (shared, lambda: self.evaluate(shared)))
+        function, fresh, number = self.function, shared.copy, self._number
+
+        def ask_python() -> float:
+            value = function(fresh())
+            plain = type(value) in PLAIN_NUMBERS and -1e308 < value < 1e308
+            return value if plain else number(value)
+
+        return Scoring(_in_python, (shared, ask_python))
 
     def compiled_scoring(self, evaluations: int) -> Scoring | None:
         """The same fitness in compiled code, if that is possible and worth it."""

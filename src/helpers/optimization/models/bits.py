@@ -18,11 +18,11 @@ def bit_model(fitter: TreeFitter, space: Bits) -> Model:
     count, size = fitter.samples.shape
     # The root's parent, -1, is an extra variable that is always 0.
     packed, ones = np.zeros((-(-count // 64), size + 1), np.int64), np.zeros(size + 1, np.int64)
-    tables = (packed, ones, np.zeros(size), fitter.n_log_n)
+    tables = (packed, ones, np.zeros(size, np.int64), fitter.n_log_n)
     return Model(
         Kernel(_read, fitter.reading, tables),
-        Kernel(_measure, fitter.measuring, tables),
-        Kernel(_sample, fitter.sampling, packed, ones, np.zeros((size + 1, count), np.int8)),
+        Kernel(_measure, fitter.measuring, tables, *np.zeros((2, count + 1), np.int64)),
+        Kernel(_sample, fitter.sampling, packed, ones, np.zeros_like(packed)),
     )
 
 
@@ -51,23 +51,25 @@ def _both(packed: Array, i: int, j: int, count: int) -> int:
 
 
 @compiled
-def _measure(measuring: Any, tables: Any) -> None:
+def _measure(measuring: Any, tables: Any, where_one: Array, where_zero: Array) -> None:
     order, last, shared, kept_count = measuring
     packed, ones, own, n_log_n = tables
     i, count = np.uint64(order[last[0]]), kept_count[0]
-    others, out = order[last[0] + 1 :], shared[last[0] + 1 :]
-    ones_i, base, scale = ones[i], n_log_n[count] - own[i], 1 / count
+    others, out, ones_i = order[last[0] + 1 :], shared[last[0] + 1 :], ones[i]
     if ones_i == 0 or ones_i == count:  # most variables, once the search has settled
         for k in range(len(others)):
-            out[k] = 0.0
+            out[k] = 0
         return
+    # The terms of the samples where i is 1, and where it is 0, by the other variable's ones there.
+    for n in range(ones_i + 1):
+        where_one[n] = n_log_n[n] + n_log_n[np.uint64(ones_i - n)] + n_log_n[count] - own[i]
+    for n in range(count - ones_i + 1):
+        where_zero[n] = n_log_n[n] + n_log_n[np.uint64(count - ones_i - n)]
+    first_word = packed[0, i]
     for k in range(len(others)):
         j = np.uint64(others[k])  # unsigned indices need no test for being negative
-        both = _both(packed, i, j, count)
-        only_i, only_j = ones_i - both, ones[j] - both
-        joint = n_log_n[np.uint64(both)] + n_log_n[np.uint64(count - ones_i - only_j)]
-        joint += n_log_n[np.uint64(only_i)] + n_log_n[np.uint64(only_j)]
-        out[k] = (joint - own[j] + base) * scale if 0 < ones[j] < count else 0.0
+        both = count_ones(first_word & packed[0, j]) if count <= 64 else _both(packed, i, j, count)
+        out[k] = where_one[np.uint64(both)] + where_zero[np.uint64(ones[j] - both)] - own[j]
 
 
 @compiled
@@ -86,10 +88,13 @@ def _sample(sampling: Any, packed: Array, ones: Array, drawn: Array) -> None:
         both = _both(packed, node, parent, count)
         after_one = _threshold(both, ones[parent], smoothing)
         after_zero = _threshold(ones[node] - both, count - ones[parent], smoothing)
-        given, column, start = drawn[parent], drawn[node], reserve(rng, len(samples))
-        for s in range(len(samples)):
-            draw = np.int64(reserved(start, s) >> np.uint64(11))
-            column[s] = draw < (after_one if given[s] else after_zero)
+        for word in range(len(drawn)):  # 64 samples at a time
+            given, start, bits = drawn[word, parent], reserve(rng, 64), 0
+            for s in range(64):
+                draw = np.int64(reserved(start, s) >> np.uint64(11))
+                bits |= int(draw < (after_one if (given >> s) & 1 else after_zero)) << s
+            drawn[word, node] = bits
     for s in range(len(samples)):
+        sample, words = samples[s], drawn[s // 64]
         for node in range(len(order)):
-            samples[s, node] = drawn[node, s]
+            sample[node] = (words[node] >> (s % 64)) & 1

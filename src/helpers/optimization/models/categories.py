@@ -21,7 +21,7 @@ def category_model(fitter: TreeFitter, space: Integers | Permutations) -> Model:
     count, size = fitter.samples.shape
     values = space.values if isinstance(space, Integers) else size
     # The root's parent, -1, is an extra variable that is always 0.
-    columns, own = np.zeros((size + 1, count), np.uint32), np.zeros(size)
+    columns, own = np.zeros((size + 1, count), np.uint32), np.zeros(size, np.int64)
     # By value: the size of its group, where it ends in the last array, which lists the samples.
     groups = (np.zeros(values, np.int64), np.zeros(values, np.int64), np.zeros(count, np.uint32))
     tally, gain = np.zeros(values, np.uint32), np.diff(fitter.n_log_n)
@@ -38,7 +38,7 @@ def _read(reading: Any, columns: Array, own: Array, tally: Array, gain: Array) -
     """own[i] is the sum of n log n over the counts of variable i's values."""
     samples, kept, kept_count = reading
     for i in range(samples.shape[1]):
-        own[i] = 0.0
+        own[i] = 0
         for k in range(kept_count[0]):
             value = columns[i, k] = samples[kept[k], i]
             own[i] += gain[tally[value]]
@@ -90,17 +90,15 @@ def _measure(
             continue
         for k in range(len(others)):
             if len(group) == count:  # a constant tells nothing
-                out[k] = 0.0
+                out[k] = 0
                 continue
-            column, joint = columns[others[k]], 0.0
+            column, joint = columns[others[k]], 0
             for member in group:
                 joint += gain[tally[column[member]]]
                 tally[column[member]] += 1
             for member in group:
                 tally[column[member]] = 0
             out[k] += joint
-    for k in range(len(others)):
-        out[k] /= count
 
 
 @compiled

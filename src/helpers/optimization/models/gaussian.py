@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.models.tree import Model, TreeFitter
+from helpers.optimization.models.tree import UNITS_PER_NAT, Model, TreeFitter
 from helpers.optimization.native.compiling import compiled
 from helpers.optimization.native.kernel import Kernel
 from helpers.optimization.native.rng import normal
@@ -56,7 +56,8 @@ def _measure(measuring: Any, moments: Any) -> None:
     for k in range(last[0] + 1, len(order)):
         spread = squares[i] * squares[order[k]]
         explained = _product(centred, i, order[k], kept_count[0]) ** 2 / spread if spread else 0.0
-        shared[k] = -0.5 * math.log(max(1 - explained, LEAST_UNEXPLAINED))
+        nats = -0.5 * math.log(max(1 - explained, LEAST_UNEXPLAINED))
+        shared[k] = nats * kept_count[0] * UNITS_PER_NAT
 
 
 @compiled

@@ -115,7 +115,8 @@ class DiskCache(FunctionCache):
         checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
-        target_context.refresh()
+        if b"NRT_Mem" in payload:  # code that allocates needs numba's runtime, which loads slowly
+            target_context.refresh()
         return self._impl.rebuild(target_context, pickle.loads(payload))
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from numba import types
 from numba.core import ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
@@ -35,7 +36,7 @@ def _guard(estimate: Callable[[float, float], float]) -> Any:
     def check(a: Any, b: Any) -> None: ...
 
     def check_integers(a, b):  # type: ignore[no-untyped-def]
-        if not abs(rough(float(a), float(b))) < LARGEST:
+        if not abs(rough(np.float64(a), np.float64(b))) < LARGEST:
             raise OverflowError
 
     @overload(check)

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -17,16 +18,22 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from helpers.optimization.native.compiling import compiled
 
-MOST_LANES = 32
-# Two registers' worth, so that four sums keep both multipliers busy.
-LANES = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
+CACHE_LINE = 64
+MOST_LANES = 64
+# Several registers at once, which keeps the multipliers busy and spreads the cost of each loop.
+LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
 INTEGER = ir.IntType(32)
 FLOATS, INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INTEGER, LANES)
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 MANTISSA_BITS, EXPONENT_BIAS = 23, 127
+# Adding this rounds to a whole number, and leaves it in the last bits in the form of an exponent.
+ROUNDER = 1.5 * 2**MANTISSA_BITS + EXPONENT_BIAS
 LOG_2 = math.log(2)
 EXP2_SERIES = tuple(LOG_2**k / math.factorial(k) for k in range(6, -1, -1))
-LOG_SERIES = tuple(2 / k for k in range(13, 0, -2))
+# A minimax fit of tanh(x) / x as a ratio of polynomials in x^2, up to where tanh rounds to 1.
+TANH_LIMIT = 7.9
+TANH_ABOVE = (1.5406094e-08, 2.2008006e-05, 0.0035780808, 0.13449858, 1.0)
+TANH_BELOW = (8.5900075e-07, 0.00034221512, 0.026188783, 0.46783185, 1.0)
 
 Lanes = Any
 
@@ -63,15 +70,9 @@ def _lanewise(emit: Callable[..., Any]) -> Any:
     return apply
 
 
-def _llvm(name: str) -> Any:
-    def emit(builder: Any, *values: Any) -> Any:
-        prototype = ir.FunctionType(FLOATS, [FLOATS] * len(values))
-        full_name = f"llvm.{name}.v{LANES}f32"
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, prototype, full_name), values
-        )
-
-    return _lanewise(emit)
+def _multiply_add(builder: Any, *values: Any) -> Any:
+    prototype, name = ir.FunctionType(FLOATS, [FLOATS] * 3), f"llvm.fmuladd.v{LANES}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), values)
 
 
 def _operator(symbol: Any, instruction: str) -> None:
@@ -83,18 +84,10 @@ def _operator(symbol: Any, instruction: str) -> None:
     overload(symbol, jit_options={"forceinline": True, "_nrt": False})(resolve)
 
 
-def _each(value: int) -> Any:
-    return INTEGERS([value] * LANES)
-
-
-def _power_of_two(builder: Any, exponent: Any) -> Any:
-    biased = builder.add(builder.fptosi(exponent, INTEGERS), _each(EXPONENT_BIAS))
-    return builder.bitcast(builder.shl(biased, _each(MANTISSA_BITS)), FLOATS)
-
-
-def _exponent(builder: Any, x: Any) -> Any:
-    biased = builder.lshr(builder.bitcast(x, INTEGERS), _each(MANTISSA_BITS))
-    return builder.sitofp(builder.sub(biased, _each(EXPONENT_BIAS)), FLOATS)
+def _power_of_two(builder: Any, rounded: Any) -> Any:
+    """2^n, from n + ROUNDER."""
+    shifted = builder.shl(builder.bitcast(rounded, INTEGERS), INTEGERS([MANTISSA_BITS] * LANES))
+    return builder.bitcast(shifted, FLOATS)
 
 
 _operator(operator.add, "fadd")
@@ -104,8 +97,8 @@ _operator(operator.truediv, "fdiv")
 splat = _lanewise(lambda builder, x: x)
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-multiply_add, nearest = _llvm("fmuladd"), _llvm("rint")
-power_of_two, exponent = _lanewise(_power_of_two), _lanewise(_exponent)
+multiply_add = _lanewise(_multiply_add)
+power_of_two = _lanewise(_power_of_two)
 
 
 def _pointer(context: Any, builder: Any, array: Any, values: Any, element: Any) -> Any:
@@ -132,17 +125,31 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.none(array, types.int64, lanes), generate
 
 
-@intrinsic
-def accumulate(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    """Add to the lanes at `index` of a float64 array."""
+def _gathering(instruction: str) -> Any:
+    """An intrinsic that adds to, or multiplies, the lanes at `index` of a float64 array."""
 
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        pointer = _pointer(context, builder, array, values, DOUBLES)
-        total = builder.fadd(builder.load(pointer, align=8), builder.fpext(values[2], DOUBLES))
-        builder.store(total, pointer, align=8)
-        return context.get_dummy_value()
+    @intrinsic
+    def gather(typing: Any, array: Any, index: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            pointer = _pointer(context, builder, array, values, DOUBLES)
+            operands = builder.load(pointer, align=8), builder.fpext(values[2], DOUBLES)
+            builder.store(getattr(builder, instruction)(*operands), pointer, align=8)
+            return context.get_dummy_value()
 
-    return types.none(array, types.int64, lanes), generate
+        return types.none(array, types.int64, lanes), generate
+
+    return gather
+
+
+add_into, multiply_into = _gathering("fadd"), _gathering("fmul")
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """Zeroed lanes that start on a cache line. A load across two lines costs double."""
+    count = math.prod(shape) * LANES
+    memory = np.zeros(count + CACHE_LINE, np.float32)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + count].reshape(*shape, LANES)
 
 
 @compiled
@@ -154,17 +161,15 @@ def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
 
 
 @compiled
-def exp(x: Lanes, scale: float) -> Lanes:
-    """exp(scale * x), held between 2^-60 and 2^60 so that its square is a normal number."""
-    power = minimum(maximum(x * (scale / LOG_2), -60.0), 60.0)
-    whole = nearest(power)
-    return _polynomial(EXP2_SERIES, power - whole) * power_of_two(whole)
+def exp(x: Lanes) -> Lanes:
+    """Held between 2^-60 and 2^60 so that its square is a normal number."""
+    power = minimum(maximum(x * (1 / LOG_2), -60.0), 60.0)
+    rounded = power + ROUNDER
+    return _polynomial(EXP2_SERIES, power - (rounded - ROUNDER)) * power_of_two(rounded)
 
 
 @compiled
-def log(x: Lanes) -> Lanes:
-    """For x of 1 or more."""
-    whole = exponent(x)
-    mantissa = x * power_of_two(0.0 - whole)
-    ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    return multiply_add(_polynomial(LOG_SERIES, ratio * ratio), ratio, whole * LOG_2)
+def tanh(x: Lanes) -> Lanes:
+    """Within 4e-7."""
+    x = minimum(maximum(x, -TANH_LIMIT), TANH_LIMIT)
+    return x * _polynomial(TANH_ABOVE, x * x) / _polynomial(TANH_BELOW, x * x)

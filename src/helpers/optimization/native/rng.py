@@ -10,6 +10,7 @@ import numpy as np
 
 from helpers.optimization.checks import whole
 from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.words import scale_down
 
 RNG = [("counter", np.uint64)]
 Rng = Any  # a record of that type
@@ -54,7 +55,7 @@ def uniform(rng: Rng) -> float:
 @compiled
 def below(rng: Rng, count: int) -> int:
     """A whole number in [0, count)."""
-    return int(uniform(rng) * count)
+    return scale_down(random_word(rng), count)
 
 
 @compiled

@@ -15,125 +15,68 @@ from helpers.optimization.native.lanes import (
     LANES,
     MOST_LANES,
     Lanes,
-    accumulate,
+    add_into,
+    aligned,
     exp,
     load,
-    log,
     maximum,
     multiply_add,
+    multiply_into,
     splat,
     store,
+)
+from helpers.optimization.network.layers import (
+    ACTIVATIONS,
+    CHUNK,
+    IDENTITY,
+    SIGMOID,
+    activate,
+    chunk_sum,
+    dense,
 )
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Scoring
 
 Array = np.ndarray
-ACTIVATIONS = ("tanh", "relu", "sigmoid", "identity")
-TANH, RELU, SIGMOID, IDENTITY = range(4)
 CROSS_ENTROPY, LOGISTIC_SQUARES, SQUARES = range(3)
-CHUNK = 16
-CACHE_LINE = 64
+TILE = 2  # blocks that pass a layer together, so that their long chains of operations overlap
 MAX_KEPT = 250_000_000  # values, or 1 GB; past that, a move is scored by a full evaluation
+MAX_CLASSES = 10_000
+ROWS_PER_PRODUCT = 64 * MOST_LANES  # MAX_CLASSES to the 64th power still fits in a float64
 
 
-def aligned(*shape: int) -> Array:
-    """Zeroed lanes that start on a cache line. A load across two lines costs double."""
-    count = math.prod(shape) * LANES
-    memory = np.zeros(count + CACHE_LINE, np.float32)
-    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    return memory[start : start + count].reshape(*shape, LANES)
-
-
-def in_blocks(table: Array) -> Array:
-    """Rearrange (row, column) as (block, column, lane), padded with zeros."""
-    blocks = aligned(-(-len(table) // LANES), table.shape[1])
-    for lane in range(LANES):
-        rows = table[lane::LANES]
-        blocks[: len(rows), :, lane] = rows
+def in_blocks(table: Array, chunk: int) -> Array:
+    """Rearrange (row, column) as (chunk, block, column in the chunk, lane), padded with zeros."""
+    width = min(chunk, table.shape[1])
+    blocks = aligned(-(-table.shape[1] // width), -(-len(table) // LANES), width)
+    for number, part in enumerate(blocks):
+        for lane in range(LANES):
+            rows = table[lane::LANES, number * width : (number + 1) * width]
+            part[: len(rows), : rows.shape[1], lane] = rows
     return blocks
 
 
+def arrange(x: Array, targets: Array) -> tuple[Array, ...]:
+    """The inputs, the targets, and ones that mark the rows which are no padding."""
+    real_rows = in_blocks(np.ones((len(x), 1)), 1)[0]
+    return in_blocks(x, CHUNK), in_blocks(targets, targets.shape[1])[0], real_rows
+
+
 def network_scoring(
-    blocks: tuple[Array, ...], widths: Array, activation: str, error: int, scale: float, l2: float
+    rows: tuple[Array, ...], widths: Array, activation: str, error: int, scale: float, l2: float
 ) -> Scoring:
-    """`blocks` holds the inputs, the targets, and a column of ones that marks real rows."""
-    count, units, chunks = len(blocks[0]), int(widths[1]), -(-int(widths[0]) // CHUNK)
+    (chunks, blocks), units = rows[0].shape[:2], int(widths[1])
     starts = np.append(0, np.cumsum((widths[:-1] + 1) * widths[1:]))
-    weights = np.zeros(starts[-1] + 4, np.float32)  # units are computed four at a time
-    network = (weights, widths, starts, ACTIVATIONS.index(activation))
-    objective = (error, scale, l2, np.zeros(MOST_LANES))
-    layers = aligned(len(widths), int(widths[1:].max()) + 4)
-    count *= units * count * (chunks + 1) * LANES <= MAX_KEPT
-    kept = (aligned(units, count, chunks), aligned(count, units), aligned(count, 2))
-    data = (blocks, network, objective, layers, kept)
-    if not count:
+    network = (np.zeros(starts[-1], np.float32), widths, starts, ACTIVATIONS.index(activation))
+    objective = (error, scale, l2, np.zeros(MOST_LANES), np.ones(MOST_LANES))
+    signals = aligned(2, TILE * int(widths[1:].max()))
+    blocks *= units * blocks * (chunks + 1) * LANES <= MAX_KEPT
+    # Chunk sums and outputs of the first layer, and both for the move that was scored last.
+    kept = (aligned(units, blocks, chunks), aligned(blocks, units), aligned(2, blocks))
+    data = (rows, network, objective, signals, kept)
+    if not blocks:
         return Scoring(_loss, data)
     return Scoring(_loss, data, _score_move, remember=_remember, keep_move=_keep_move)
-
-
-@compiled
-def _activate(z: Lanes, activation: int) -> Lanes:
-    if activation == TANH:
-        return 1.0 - 2.0 / (exp(z, 2.0) + 1.0)
-    if activation == SIGMOID:
-        return 1.0 / (exp(z, -1.0) + 1.0)
-    return maximum(z, 0.0) if activation == RELU else z
-
-
-@compiled
-def _chunk_sum(inputs: Array, weights: Array, unit: int, units: int, chunk: int) -> Lanes:
-    total = splat(0.0)
-    for i in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(inputs))):
-        total = multiply_add(load(inputs, i), weights[np.uint64(i * units + unit)], total)
-    return total
-
-
-@compiled
-def _dense(inputs: Array, weights: Array, outputs: Array, activation: int) -> None:
-    """`weights` has a row for each input and then one of biases, with a column for each output."""
-    fan_in, units = len(inputs), len(outputs)
-    for unit in range(0, units, 4):
-        bias = weights[fan_in * units + unit :]
-        z0, z1, z2, z3 = splat(bias[0]), splat(bias[1]), splat(bias[2]), splat(bias[3])
-        for chunk in range((fan_in + CHUNK - 1) // CHUNK):
-            if unit == units - 1:
-                z0 = z0 + _chunk_sum(inputs, weights, unit, units, chunk)
-                continue
-            a = b = c = d = splat(0.0)
-            for i in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, fan_in)):
-                x, at = load(inputs, i), np.uint64(i * units + unit)
-                a = multiply_add(x, weights[at], a)
-                b = multiply_add(x, weights[at + np.uint64(1)], b)
-                c = multiply_add(x, weights[at + np.uint64(2)], c)
-                d = multiply_add(x, weights[at + np.uint64(3)], d)
-            z0, z1, z2, z3 = z0 + a, z1 + b, z2 + c, z3 + d
-        store(outputs, unit, z0)
-        store(outputs, unit + 1, z1)
-        store(outputs, unit + 2, z2)
-        store(outputs, unit + 3, z3)
-    for unit in range(units):
-        store(outputs, unit, _activate(load(outputs, unit), activation))
-
-
-@compiled
-def _error(outputs: Array, targets: Array, error: int) -> Lanes:
-    total = splat(0.0)
-    if error != CROSS_ENTROPY:
-        for k in range(len(outputs)):
-            output = _activate(load(outputs, k), SIGMOID if error == LOGISTIC_SQUARES else IDENTITY)
-            miss = output - load(targets, k)
-            total = multiply_add(miss, miss, total)
-        return total
-    # A single output is the logit of class 1, against 0 for class 0.
-    top = splat(0.0) if len(outputs) == 1 else load(outputs, 0)
-    for k in range(len(outputs)):
-        top = maximum(top, load(outputs, k))
-    right = splat(0.0)
-    for k in range(len(outputs)):
-        z = load(outputs, k)
-        total = total + exp(z - (2.0 * top if len(outputs) == 1 else top), 1.0)
-        right = multiply_add(z, load(targets, k), right)
-    return log(total + (1.0 if len(outputs) == 1 else 0.0)) + (top - right)
 
 
 @compiled
@@ -143,18 +86,72 @@ def _activation_of(layer: int, network: Any) -> int:
 
 
 @compiled
-def _finish_block(
-    inputs: Array, first: int, block: int, blocks: Any, network: Any, objective: Any, layers: Array
-) -> None:
-    """Run the layers from `first` on, and add the rows' errors to the totals."""
+def _add_errors(outputs: Array, first: int, block: int, rows: Any, objective: Any) -> None:
+    """Add one block's errors to the sums.
+
+    The cross-entropy is log(sum of exp(z - top)) + top - z of the right class. The sums inside the
+    logarithm are multiplied up, so that one logarithm serves many rows.
+    """
+    error, _, _, sums, products = objective
+    targets, real, count = rows[1], load(rows[2], block), rows[1].shape[1]
+    total, slot = splat(0.0), block & (MOST_LANES // LANES - 1)
+    if error != CROSS_ENTROPY:
+        for k in range(count):
+            output = activate(load(outputs, first + k), IDENTITY if error == SQUARES else SIGMOID)
+            miss = output - load(targets, block * count + k)
+            total = multiply_add(miss, miss, total)
+    elif count == 1:  # the logit of class 1, against 0 for class 0
+        z = load(outputs, first)
+        top = maximum(z, 0.0)
+        multiply_into(products, slot, multiply_add(exp(z - top - top), real, 1.0))
+        total = top - z * load(targets, block)
+    else:
+        top, exponentials = load(outputs, first), splat(-1.0)
+        for k in range(count):
+            top = maximum(top, load(outputs, first + k))
+        for k in range(count):
+            behind = top - load(outputs, first + k)
+            exponentials = exponentials + exp(0.0 - behind)
+            total = multiply_add(behind, load(targets, block * count + k), total)
+        multiply_into(products, slot, multiply_add(exponentials, real, 1.0))
+    add_into(sums, slot, total * real)
+
+
+@compiled
+def _drain(objective: Any) -> float:
+    _, _, _, sums, products = objective
+    total = 0.0
+    for lane in range(len(sums)):
+        total += sums[lane] + (math.log(products[lane]) if products[lane] != 1 else 0.0)
+        sums[lane], products[lane] = 0.0, 1.0
+    return total
+
+
+@compiled
+def _forward(known: Array, first_layer: int, *data: Any) -> float:
+    """The loss, from the inputs of `first_layer` as (chunk, block, column). Overflow gives inf."""
+    rows, network, objective, signals = data
     weights, widths, starts, _ = network
-    error, _, _, totals = objective
-    for layer in range(first, len(widths) - 1):
-        outputs = layers[layer][: widths[layer + 1]]
-        _dense(inputs, weights[starts[layer] :], outputs, _activation_of(layer, network))
-        inputs = outputs
-    errors = _error(inputs, blocks[1][block], error) * load(blocks[2], block)
-    accumulate(totals, block % (MOST_LANES // LANES), errors)
+    _, scale, l2, _, _ = objective
+    blocks, width = known.shape[1:3]
+    total = penalty = 0.0
+    for start in range(0, blocks, TILE):
+        tile, inputs = min(TILE, blocks - start), known[0, start]
+        steps = (width, CHUNK if first_layer else blocks * width)
+        for layer in range(first_layer, len(widths) - 1):
+            outputs, units = signals[layer % 2], widths[layer + 1]
+            own = (weights[starts[layer] :], widths[layer], units)
+            dense(inputs, steps, own, outputs, tile, _activation_of(layer, network))
+            inputs, steps = outputs, (units, CHUNK)
+        for t in range(tile):
+            _add_errors(inputs, t * widths[-1], start + t, rows, objective)
+        if (start + TILE) * LANES % ROWS_PER_PRODUCT == 0 or start + TILE >= blocks:
+            total += _drain(objective)
+    for layer in range(len(widths) - 1 if l2 else 0):
+        for weight in weights[starts[layer] : starts[layer + 1] - widths[layer + 1]]:
+            penalty += np.float64(weight) * weight
+    loss = scale * total + l2 * penalty
+    return math.inf if math.isnan(loss) else loss
 
 
 @compiled
@@ -165,89 +162,79 @@ def _set_weights(state: Array, network: Any) -> None:
 
 
 @compiled
-def _collect(network: Any, objective: Any) -> float:
-    """The loss, from totals that are then cleared. A network that overflows has infinite loss."""
-    weights, widths, starts, _ = network
-    _, scale, l2, totals = objective
-    total = penalty = 0.0
-    for lane in range(len(totals)):
-        total += totals[lane]
-        totals[lane] = 0.0
-    for layer in range(len(widths) - 1 if l2 else 0):
-        for weight in weights[starts[layer] : starts[layer + 1] - widths[layer + 1]]:
-            penalty += np.float64(weight) * weight
-    loss = scale * total + l2 * penalty
-    return math.inf if math.isnan(loss) else loss
-
-
-@compiled
-def _loss(
-    state: Array, blocks: Any, network: Any, objective: Any, layers: Array, kept: Any
-) -> float:
+def _loss(state: Array, *data: Any) -> float:
+    rows, network, objective, signals, _ = data
     _set_weights(state, network)
-    for block in range(len(blocks[0])):
-        _finish_block(blocks[0][block], 0, block, blocks, network, objective, layers)
-    return _collect(network, objective)
+    return _forward(rows[0], 0, rows, network, objective, signals)
 
 
 @compiled
-def _unit_output(sums: Array, unit: int, changed: int, new_sum: Lanes, network: Any) -> Lanes:
-    """A first-layer unit's output from its chunk sums, of which one is replaced."""
+def _first_sum(x: Array, network: Any, block: int, unit: int, chunk: int) -> Lanes:
     weights, widths, _, _ = network
-    z = splat(weights[widths[0] * widths[1] + unit])
-    for chunk in range(len(sums)):
+    first = (chunk * x.shape[1] + block) * x.shape[2]
+    return chunk_sum(x, first, (weights, widths[0], widths[1]), unit, chunk)
+
+
+@compiled
+def _unit_output(sums: Array, changed: int, new_sum: Lanes, activation: int) -> Lanes:
+    """A first-layer unit's output from its chunk sums, of which one is replaced."""
+    z = new_sum if changed == 0 else load(sums, 0)
+    for chunk in range(1, len(sums)):
         z = z + (new_sum if chunk == changed else load(sums, chunk))
-    return _activate(z, _activation_of(0, network))
+    return activate(z, activation)
 
 
 @compiled
 def _remember(state: Array, *data: Any) -> None:
-    blocks, network, _, _, (sums, outputs, _) = data
+    rows, network, _, _, (sums, outputs, _) = data
     _set_weights(state, network)
     for block in range(len(outputs)):
         for unit in range(len(sums)):
             own = sums[unit, block]
             for chunk in range(len(own)):
-                store(own, chunk, _chunk_sum(blocks[0][block], network[0], unit, len(sums), chunk))
-            store(outputs[block], unit, _unit_output(own, unit, -1, splat(0.0), network))
+                store(own, chunk, _first_sum(rows[0], network, block, unit, chunk))
+            output = _unit_output(own, -1, splat(0.0), _activation_of(0, network))
+            store(outputs[block], unit, output)
 
 
 @compiled
-def _locate(move: Move, network: Any) -> tuple[int, int]:
-    """The first-layer unit and chunk of the moved weight; -1 for a later layer, and for a bias."""
+def _locate(move: Move, network: Any, blocks: int) -> tuple[int, int, int]:
+    """The moved weight's first-layer unit and chunk, and how many blocks that changes: all or 0."""
     _, widths, starts, _ = network
     row, unit = divmod(move.first, widths[1])
-    return unit if move.first < starts[1] else -1, row // CHUNK if row < widths[0] else -1
+    return unit, row // CHUNK if row < widths[0] else 0, blocks if move.first < starts[1] else 0
+
+
+@compiled
+def _exchange(outputs: Array, at: int, trial: Array, block: int) -> None:
+    held = load(outputs, at)
+    store(outputs, at, load(trial, block))
+    store(trial, block, held)
 
 
 @compiled
 def _score_move(state: Array, move: Move, *data: Any) -> float:
-    blocks, network, objective, layers, (sums, outputs, trial) = data
-    weights = network[0]
+    rows, network, objective, signals, (sums, outputs, trial) = data
     _set_weights(state, network)
-    weights[move.first] = move.new
-    unit, chunk = _locate(move, network)
-    for block in range(len(outputs) if unit >= 0 else 0):
-        new_sum = splat(0.0)
-        if chunk >= 0:
-            new_sum = _chunk_sum(blocks[0][block], weights, unit, len(sums), chunk)
-        store(trial, 2 * block, new_sum)
-        store(trial, 2 * block + 1, _unit_output(sums[unit, block], unit, chunk, new_sum, network))
-    for block in range(len(outputs)):
-        first_layer = outputs[block]
-        old = load(first_layer, max(unit, 0))
-        if unit >= 0:
-            store(first_layer, unit, load(trial, 2 * block + 1))
-        _finish_block(first_layer, 1, block, blocks, network, objective, layers)
-        store(first_layer, max(unit, 0), old)
-    return _collect(network, objective)
+    network[0][move.first] = move.new
+    unit, chunk, changed = _locate(move, network, len(outputs))
+    new_sums, new_outputs, activation = trial[0], trial[1], _activation_of(0, network)
+    for block in range(changed):
+        store(new_sums, block, _first_sum(rows[0], network, block, unit, chunk))
+    for block in range(changed):
+        output = _unit_output(sums[unit, block], chunk, load(new_sums, block), activation)
+        store(new_outputs, block, output)
+        _exchange(outputs, block * len(sums) + unit, new_outputs, block)
+    loss = _forward(outputs[None], 1, rows, network, objective, signals)
+    for block in range(changed):
+        _exchange(outputs, block * len(sums) + unit, new_outputs, block)
+    return loss
 
 
 @compiled
 def _keep_move(state: Array, move: Move, *data: Any) -> None:
     _, network, _, _, (sums, outputs, trial) = data
-    unit, chunk = _locate(move, network)
-    for block in range(len(outputs) if unit >= 0 else 0):
-        store(outputs[block], unit, load(trial, 2 * block + 1))
-        if chunk >= 0:
-            store(sums[unit, block], chunk, load(trial, 2 * block))
+    unit, chunk, changed = _locate(move, network, len(outputs))
+    for block in range(changed):
+        store(sums[unit, block], chunk, load(trial[0], block))
+        store(outputs[block], unit, load(trial[1], block))

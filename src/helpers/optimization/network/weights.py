@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from helpers.optimization.checks import MAX_SIZE, one_of, positive, real, whole
 from helpers.optimization.network import forward
+from helpers.optimization.network.layers import ACTIVATIONS
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Reals
 
@@ -51,7 +52,7 @@ class NetworkWeights(Problem):
         spread: float = 0.5,
         step: float = 0.5,
     ) -> None:
-        self.activation = one_of("activation", activation, forward.ACTIVATIONS)
+        self.activation = one_of("activation", activation, ACTIVATIONS)
         self.loss, self.l2 = one_of("loss", loss, LOSSES), real("l2", l2, 0)
         self.x = _table("x", x)
         self.targets = self._targets(y, len(self.x))
@@ -74,7 +75,7 @@ class NetworkWeights(Problem):
             if (
                 values.shape[1] > 1
                 or np.any(values % 1)
-                or not 0 <= values.min() <= values.max() < 1e4
+                or not 0 <= values.min() <= values.max() < forward.MAX_CLASSES
             ):
                 raise ValueError(f"{self.loss} needs y to be class numbers from 0; values need mse")
             classes = max(int(values.max()) + 1, outputs or 0)
@@ -85,7 +86,7 @@ class NetworkWeights(Problem):
 
     @cached_property
     def _blocks(self) -> tuple[Array, ...]:
-        return tuple(map(forward.in_blocks, [self.x, self.targets, np.ones((len(self.x), 1))]))
+        return forward.arrange(self.x, self.targets)
 
     def __getstate__(self) -> dict[str, Any]:
         """Blocks are laid out for this machine."""

@@ -7,6 +7,7 @@ import numpy as np
 from helpers.optimization.native.compiling import compiled
 from helpers.optimization.native.kernel import copy_bytes
 from helpers.optimization.native.rng import Rng, below, random_word, uniform
+from helpers.optimization.native.words import choose_64
 
 Array = np.ndarray
 
@@ -36,12 +37,14 @@ def splice(child: Array, mother: Array, father: Array, rng: Rng, cuts: int) -> N
 @compiled
 def scatter(child: Array, mother: Array, father: Array, rng: Rng) -> None:
     """Uniform crossover: each gene from either parent."""
-    for start in range(0, len(child), 64):
-        coins = np.int64(random_word(rng))
-        genes, hers, his = child[start:], mother[start:], father[start:]
-        for i in range(min(64, len(genes))):
-            a, b = hers[i], his[i]
-            genes[i] = a if (coins >> i) & 1 else b
+    if len(child) >= 64:
+        for start in range(0, len(child), 64):  # the last stretch overlaps the one before
+            choose_64(child, mother, father, min(start, len(child) - 64), random_word(rng))
+        return
+    coins = np.int64(random_word(rng))
+    for i in range(len(child)):
+        hers, his = mother[i], father[i]
+        child[i] = hers if (coins >> i) & 1 else his
 
 
 @compiled
@@ -64,14 +67,14 @@ def order(child: Array, mother: Array, father: Array, rng: Rng, cuts: int, work:
     free, rest = work[0], work[1]
     for item in range(size):
         free[item] = 1
-    for i in range(start, end):
-        child[i] = mother[i]
-        free[mother[i]] = 0
-    count, offset = 0, end if cuts == 2 else 0
-    for i in range(offset, offset + size):
-        item = father[i - size if i >= size else i]
-        rest[count] = item  # always written and seldom kept, since a branch here is mispredicted
-        count += free[item]
+    for item in mother[start:end]:
+        free[np.uint32(item)] = 0  # unsigned indices need no test for being negative
+    count, offset = np.uint64(0), end if cuts == 2 else 0
+    for part in (father[offset:], father[:offset]):
+        for item in part:
+            rest[count] = item  # always written, since a branch here would be mispredicted
+            count += np.uint64(free[np.uint32(item)])
+    copy_bytes(child[start:], mother[start:], (end - start) * child.itemsize)
     copy_bytes(child[end:], rest, (size - end) * child.itemsize)
     copy_bytes(child, rest[size - end :], start * child.itemsize)
 

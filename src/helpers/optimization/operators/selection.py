@@ -15,7 +15,7 @@ SELECTIONS = ("tournament", "roulette", "rank", "truncation")
 def selection(name: str, scores: Array, parents: Array, rng: Rng, entrants: int) -> Kernel:
     """A kernel that fills `parents` with indices into `scores`."""
     if name == "roulette":
-        guide = np.empty(len(scores), np.int64)
+        guide = np.empty(len(scores) + 1, np.int64)
         return Kernel(roulette, scores, parents, rng, np.empty_like(scores), guide)
     if name == "truncation":
         return Kernel(truncation, scores, parents, rng, np.empty(len(scores), np.int64))
@@ -49,17 +49,23 @@ def roulette(scores: Array, parents: Array, rng: Rng, wheel: Array, guide: Array
         else:  # halved and scaled, so that neither a difference nor the sum overflows
             total += max(scores[i] / 2 - low / 2, 0.0) / (high / 2 - low / 2)
         wheel[i] = total
-    # guide[k] is the first member whose share reaches into the k-th equal slice of the wheel.
-    member = 0
-    for k in range(size):
-        while member < size - 1 and wheel[member] <= total * k / size:
-            member += 1
-        guide[k] = member
+    # guide[k] is the member at the start of the k-th equal slice of the wheel. It is built and
+    # used with as few branches as possible, since they could not be predicted.
+    slices = len(guide) - 1
+    for k in range(len(guide)):
+        guide[k] = 0
+    for i in range(size):
+        wheel[i] *= slices / total
+        guide[min(math.ceil(wheel[i]), slices)] = i + 1
+    for k in range(1, slices):
+        guide[k] = max(guide[k], guide[k - 1])
+    wheel[size - 1] = math.inf
     for slot in range(len(parents)):
-        spin = uniform(rng)
-        member = guide[int(spin * size)]
-        while member < size - 1 and wheel[member] <= spin * total:
-            member += 1
+        spin = uniform(rng) * slices
+        member = np.uint64(min(guide[np.uint64(spin)], size - 1))
+        member += np.uint64(wheel[member] <= spin)
+        while wheel[member] <= spin:
+            member += np.uint64(1)
         parents[slot] = member
 
 
@@ -77,21 +83,23 @@ def best_first(scores: Array, ranking: Array, count: int) -> None:
     """Put the indices of the `count` best scores first, the worst of them last (quickselect)."""
     for i in range(len(scores)):
         ranking[i] = i
-    low, high = 0, len(scores) - 1
-    while low < high and count > 0:
+    low, high = 0, len(scores)
+    while low < count:
         pivot = scores[ranking[(low + high) // 2]]
-        i, j = low, high
-        while i <= j:
-            while scores[ranking[i]] > pivot:
-                i += 1
-            while scores[ranking[j]] < pivot:
-                j -= 1
-            if i <= j:
-                ranking[i], ranking[j] = ranking[j], ranking[i]
-                i, j = i + 1, j - 1
-        if count - 1 <= j:
-            high = j
-        elif count - 1 >= i:
-            low = i
+        better = low + _move_forward(scores, ranking[low:high], pivot, False)
+        if better >= count:
+            high = better
         else:
-            break
+            low = better + _move_forward(scores, ranking[better:high], pivot, True)
+
+
+@compiled
+def _move_forward(scores: Array, members: Array, pivot: float, equal: bool) -> int:
+    """Move those above the pivot, or equal to it, to the front without branching; count them."""
+    moved = np.uint64(0)
+    for i in range(len(members)):
+        member = members[i]
+        members[i], members[moved] = members[moved], member
+        score = scores[np.uint64(member)]
+        moved += np.uint64(score == pivot if equal else score > pivot)
+    return np.int64(moved)  # type: ignore[return-value]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.words import count_ones, eight_bytes
+from helpers.optimization.native.words import count_ones, word_at
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Bits
@@ -30,13 +30,11 @@ class FlipFlop(Problem):
 
 @compiled
 def _fitness(bits: np.ndarray) -> int:
-    changes, start = 0, 0
-    while start + 8 < len(bits):
-        changes += count_ones(eight_bytes(bits, start) ^ eight_bytes(bits, start + 1))
-        start += 8
-    while start + 1 < len(bits):
-        changes += bits[start] != bits[start + 1]
-        start += 1
+    changes = 0
+    for start in range(0, len(bits) - 1, 64):
+        changes += count_ones(word_at(bits, start) ^ word_at(bits, start + 1))
+    if (len(bits) - 1) % 64:  # the last bit was compared with the padding
+        changes -= bits[-1]
     return changes
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.words import count_ones, word_at
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Bits
@@ -30,8 +31,8 @@ class OneMax(Problem):
 @compiled
 def _fitness(bits: np.ndarray) -> int:
     ones = 0
-    for i in range(len(bits)):
-        ones += bits[i]
+    for start in range(0, len(bits), 64):
+        ones += count_ones(word_at(bits, start))
     return ones
 
 
