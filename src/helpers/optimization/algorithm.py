@@ -18,10 +18,9 @@ class Algorithm(ABC):
     def kernel(self, run: "Run") -> "Kernel":
         """The whole search, written with the functions of `helpers.optimization.search`."""
 
-    def evaluations_at_most(self, run: "Run") -> int:
-        """Roughly. It decides whether a user's function is worth compiling."""
-        each = getattr(self, "population", getattr(self, "samples", 1))
-        return min(int(run.search["budget"]), (int(run.search["iterations"]) + 1) * each)
+    def evaluations_per_iteration(self, size: int) -> int:
+        """Roughly. It helps to decide whether a user's function is worth compiling."""
+        return 1
 
     def _check(self, name: str, check: Callable[..., Any], *limits: Any) -> None:
         """Pass a setting through one of `checks`. It may be None only if that is its default."""

@@ -146,10 +146,8 @@ class Run:
         """Store the last row of the history with its states."""
         search = self.search
         row = self._history[search["rows"] - 1].copy()
-        # A new best is reported before the algorithm has moved to it.
-        current = self.state if row[4] == search["sign"] * search["current"] else self.best_state
-        if search["evaluations"] == 1:
-            current = self.best_state
+        stands = search["sign"] * row[HISTORY_COLUMNS.index("fitness")] == search["current"]
+        current = self.state if stands and search["current"] > -math.inf else self.best_state
         states = self._public(self.best_state), self._public(current)
         self._checkpoints.append(Checkpoint(self._due[len(self._checkpoints)], row, *states))
         search[self._checkpoint_field] = self._due[len(self._checkpoints)]

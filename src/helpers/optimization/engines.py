@@ -75,7 +75,9 @@ def optimize(
 def _run_compiled(new_run: partial[Run], algorithm: Algorithm) -> Result:
     run = new_run()
     if isinstance(run.problem, Custom):
-        scoring = run.problem.compiled_scoring(algorithm.evaluations_at_most(run))
+        each = algorithm.evaluations_per_iteration(run.space.size)
+        most = min(int(run.search["budget"]), (int(run.search["iterations"]) + 1) * each)
+        scoring = run.problem.compiled_scoring(most)
         run.details["compiled"] = scoring is not None
         if scoring is not None:
             # If the compiled function fails or disagrees with Python, Python has the last word.

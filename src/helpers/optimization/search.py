@@ -203,9 +203,13 @@ def attend(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> 
         search.stop = TARGET
     elif search.evaluations >= search.budget:
         search.stop = BUDGET
+    if search.latest_state == search.state and not search.latest_moved:  # a restart
+        search.current = search.latest
     due = search.evaluations >= search.evaluation_checkpoint
     if due or (improved and not search.thinned_from):
-        _write_row(search, history, clock, search.best if improved else search.current)
+        # The algorithm has yet to move to a new best, and a first population has no current state.
+        at_best = improved or search.current == -math.inf
+        _write_row(search, history, clock, search.best if at_best else search.current)
     if due:
         _ask_python(search, checkpoint)
     if search.evaluations >= search.next_poll:

@@ -67,6 +67,9 @@ class Mimic(Algorithm):
             raise ValueError('encoding="keys" is for permutations, and takes no start')
         return self.encoding == "keys"
 
+    def evaluations_per_iteration(self, size: int) -> int:
+        return self.samples
+
     def kernel(self, run: Run) -> Kernel:
         space, decode = run.space, None
         whole("the size of a problem for MIMIC", space.size, 1, MAX_MIMIC_SIZE)

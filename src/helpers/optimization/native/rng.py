@@ -12,7 +12,7 @@ from helpers.optimization.checks import whole
 from helpers.optimization.native.compiling import compiled
 from helpers.optimization.native.words import scale_down
 
-RNG = [("counter", np.uint64)]
+RNG = np.dtype([("counter", np.uint64)], align=True)
 Rng = Any  # a record of that type
 Seed = int | tuple[int, ...]
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -13,15 +13,18 @@ from helpers.optimization.native.rng import Rng, normal, uniform
 
 SET, SWAP, REVERSE = range(3)
 
-MOVE = [
-    ("kind", np.int64),
-    ("first", np.int64),
-    ("choice", np.int64),
-    ("second", np.int64),  # SWAP and REVERSE: the other position, with first <= second
-    ("old", np.float64),  # SET: the variable's value before and after
-    ("new", np.float64),
-    ("fitness", np.float64),  # of the state before the move
-]
+MOVE = np.dtype(
+    [
+        ("kind", np.int64),
+        ("first", np.int64),
+        ("choice", np.int64),
+        ("second", np.int64),  # SWAP and REVERSE: the other position, with first <= second
+        ("old", np.float64),  # SET: the variable's value before and after
+        ("new", np.float64),
+        ("fitness", np.float64),  # of the state before the move
+    ],
+    align=True,
+)
 Move = Any  # a record of that type
 
 
