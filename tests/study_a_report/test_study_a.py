@@ -88,9 +88,13 @@ def test_a_gain_is_judged_against_relu_and_then_the_best_standard(
     assert verdicts(id, made_up(dataset, gain)) == expected
 
 
-@pytest.mark.parametrize("small", [{"searches": 2}, {"generations": 3}, {"final_epochs": 2}])
+@pytest.mark.parametrize("small", [{"searches": 2}, {"final_epochs": 2}])
 def test_a_small_run_is_inconclusive(verdicts, small):
     assert verdicts("A1", made_up("german_credit", 0.2, **small)) == [INCONCLUSIVE] * 2
+
+
+def test_a_small_search_can_show_a_gain_but_cannot_refute_one(verdicts):
+    assert verdicts("A1", made_up("german_credit", 0.05, generations=3)) == [HOLDS, INCONCLUSIVE]
 
 
 def test_winners_that_often_diverge_do_not_hold(verdicts):

@@ -37,7 +37,8 @@ GAIN_RULE = (
     "As it was run, both the paper's functions and our winners must gain on ReLU, on average. "
     "Under the fair protocol, our winners must gain on the standard activation chosen on "
     "development rows. A gain holds if its whole 95% interval is above zero and at most a tenth of "
-    f"the runs diverged. It does not hold if none of the interval is above zero. {SCALE_RULE}"
+    f"the runs diverged. It does not hold if none of the interval is above zero. {SCALE_RULE} "
+    "The exception is a gain that holds, which counts however small the search that found it."
 )
 VOTE_RULE = (
     f"A part holds if at least {AGREEMENT:.0%} of three or more searches agree, and does not hold "
@@ -101,7 +102,9 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
             if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
                 verdict = Verdict.INCONCLUSIVE
                 evidence += f" But {diverged:.0%} of their runs diverged."
-            large_enough = _large_enough(run, protocol, searched=label == scores.OURS)
+            # A small search that finds a gain has found one. One that finds none proves little.
+            searched = label == scores.OURS and verdict != Verdict.HOLDS
+            large_enough = _large_enough(run, protocol, searched)
             parts.append(_judged(verdict, evidence, large_enough))
             gains.append(f"{short} {gain:+.3f}" if len(contenders) > 1 else f"{gain:+.3f}")
         against = "ReLU" if rival == "ReLU" else "the best standard"
