@@ -23,5 +23,6 @@ from .theme import PALETTE as PALETTE
 from .theme import band as band
 from .theme import colour as colour
 from .theme import heat_map as heat_map
+from .theme import key as key
 from .theme import panel as panel
 from .theme import strips as strips

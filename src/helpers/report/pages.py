@@ -33,7 +33,7 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 from .claims import claim_box
 from .tables import as_csv, cell_text, flatten, is_numeric
 from .text import Myst
-from .theme import as_svg
+from .theme import KEY, as_svg
 
 
 class PageError(SphinxError):
@@ -128,14 +128,19 @@ class ShowFigure(_OfExpression):
         if "alt" not in self.options:
             raise self.error("A figure needs :alt: text.")
         drawn = self.evaluate()
-        panels = drawn if isinstance(drawn, list) else [drawn]
-        row, stem = nodes.container(classes=["panels"]), self.file_stem()
-        for position, panel in enumerate(panels, 1):
-            svg = as_svg(panel)
-            uri = _store(self.env, f"{stem}-{hashlib.sha256(svg).hexdigest()[:8]}.svg", svg)
-            place = f"Panel {position} of {len(panels)}. " if len(panels) > 1 else ""
-            row += nodes.image(uri=uri, alt=place + self.options["alt"])
-        figure = nodes.figure("", row, nodes.caption("", "", *self.caption()))
+        drawn = drawn if isinstance(drawn, list) else [drawn]
+        keys = [drawing for drawing in drawn if drawing.get_label() == KEY]
+        panels = [drawing for drawing in drawn if drawing not in keys]
+        figure, stem = nodes.figure(), self.file_stem()
+        for drawings, alt in ((keys, "The key to the colours."), (panels, self.options["alt"])):
+            row = nodes.container(classes=["panels"])
+            for position, drawing in enumerate(drawings, 1):
+                svg = as_svg(drawing)
+                uri = _store(self.env, f"{stem}-{hashlib.sha256(svg).hexdigest()[:8]}.svg", svg)
+                place = f"Panel {position} of {len(drawings)}. " if len(drawings) > 1 else ""
+                row += nodes.image(uri=uri, alt=place + alt)
+            figure += [row] if drawings else []
+        figure += nodes.caption("", "", *self.caption())
         self.set_source_info(figure)
         self.add_name(figure)
         return [figure]

@@ -50,7 +50,8 @@ class ShownRun:
             return f"There is no run of {self.experiment} yet, so its results are left out."
         if self.published:
             return "These results come from the published run."
-        return f"These results come from your own run, at the {self.folder.profile} profile."
+        scale = f", at the {self.folder.profile} profile" if self.folder.profile else ""
+        return f"These results come from your own run{scale}."
 
 
 def load_run(experiment: str) -> ShownRun:

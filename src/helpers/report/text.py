@@ -27,18 +27,22 @@ def number(value: float, digits: int = 3) -> str:
         return "0"
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 <= magnitude < 9:
-        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-        return f"{float(mantissa):g}e{int(exponent)}"
+        return _scientific(value, digits)
     return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
 
 
 def short_number(value: float) -> str:
     """Write a round number in few characters, for an axis: 0.01, 5, 20k, 1M, 1e12."""
     size = abs(value)
-    if size >= 1e9 or 0 < size < 1e-3:
-        return number(float(value), 2) if size < 1e-5 or size >= 1e9 else f"{value:g}"
+    if size >= 1e9 or 0 < size < 1e-4:
+        return _scientific(value, 2)
     unit, suffix = (1e6, "M") if size >= 1e6 else (1e3, "k") if size >= 1e3 else (1, "")
     return f"{value / unit:g}{suffix}"
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{float(mantissa):g}e{int(exponent)}"
 
 
 def listing(items: Iterable[object], conjunction: str = "and") -> str:

@@ -5,6 +5,7 @@ so their text keeps its size.
 """
 
 import io
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -40,7 +41,9 @@ _METHOD_COLOURS = {
     "Evolution": "green",
     "ReLU": "black",
 }
+_METHOD_MARKERS = {"RHC": "s", "SA": "x", "GA": "^", "MIMIC": "+"}
 PANEL_INCHES = (3.7, 2.9)
+KEY = "key"
 
 mpl.rcParams.update(
     {
@@ -74,6 +77,12 @@ def colour(method: str) -> str:
     return PALETTE[_METHOD_COLOURS.get(method.split(",")[0], "orange")]
 
 
+def marked(method: str) -> dict[str, Any]:
+    """A method's colour and open marker, which leaves equal values of other methods visible."""
+    marker = _METHOD_MARKERS.get(method, "o")
+    return {"color": colour(method), "marker": marker, "markersize": 6, "fillstyle": "none"}
+
+
 def panel(
     xlabel: str = "",
     ylabel: str = "",
@@ -86,6 +95,14 @@ def panel(
     axes = figure.add_subplot(xlabel=xlabel, ylabel=ylabel, **properties)
     axes.set_title(title, y=1)  # a fixed height spares matplotlib a slow search for one
     return axes
+
+
+def key(axes: Axes) -> Figure:
+    """The legend of `axes` as a strip of its own, for several panels to share."""
+    handles, labels = axes.get_legend_handles_labels()
+    figure = Figure((PANEL_INCHES[0], 0.06 + 0.17 * math.ceil(len(labels) / 3)), label=KEY)
+    figure.legend(handles, labels, loc="center", ncols=3, borderpad=0, columnspacing=1.2)
+    return figure
 
 
 def band(axes: Axes, x: ArrayLike, runs: ArrayLike, label: str | None, **line: Any) -> None:

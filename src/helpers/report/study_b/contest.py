@@ -16,7 +16,7 @@ from helpers.report.statistics import (
     interquartile_mean,
     probability_of_improvement,
 )
-from helpers.report.text import counted, listing, number
+from helpers.report.text import counted, listing, number, short_number
 
 SIGNIFICANCE = 0.05
 REPORTED_ITERATIONS = [500, 1000, 2500, 5000, 10_000, 25_000]
@@ -31,6 +31,11 @@ def robust_mean(values: np.ndarray) -> Estimate:
 def by_method(table: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
     """A column's values for each method, in the table's order."""
     return {str(name): x.to_numpy() for name, x in table.groupby("method", sort=False)[column]}
+
+
+def named(method: str) -> str:
+    """A method's name within a sentence."""
+    return method if method.isupper() else method.lower()
 
 
 def rank_test(first: np.ndarray, second: np.ndarray) -> float:
@@ -104,11 +109,26 @@ class Contest:
         rows = curves[curves["method"] == method]
         return rows.pivot(index="seed", columns="checkpoint", values=column)
 
-    def cooled(self) -> dict[float, np.ndarray]:
-        """SA's final fitness at each cooling factor, from the fastest to the slowest."""
+    def cooled(self, hottest: float = np.inf) -> dict[float, np.ndarray]:
+        """SA's final fitness at each cooling factor that leaves it no hotter than `hottest`."""
         curves = self.run.table("cooling", self.protocol)
-        ends = curves[curves["checkpoint"] == self.limit].groupby("cooling")[self.column]
-        return {factor: values.to_numpy() for factor, values in ends}
+        ends = curves[curves["checkpoint"] == self.limit].groupby("cooling")
+        return {
+            factor: runs[self.column].to_numpy()
+            for factor, runs in ends
+            if runs["temperature"].min() <= hottest
+        }
+
+    @property
+    def settings(self) -> str:
+        """The original protocol's settings, in words."""
+        given = self.facts["original_settings"]
+        (heat, cooling), (size, mate, mutate), (samples, keep) = given.values()
+        return (
+            f"these settings: SA starts at {short_number(heat)} and cools by {cooling:g}, the GA "
+            f"has {size} members, {mate} matings and {mutate} mutations, and MIMIC keeps {keep} of "
+            f"{samples} samples"
+        )
 
     @property
     def scale(self) -> str:
@@ -116,13 +136,39 @@ class Contest:
 
     def outcome(self) -> str:
         """Sentences that give the order, and say whether its first place is sure."""
-        order = listing(f"{method} ({number(self.typical(method))})" for method in self.ranking)
-        text = f"After {self.limit:,} {self.cost} the order is {order}."
+        text = f"From best to worst, the order is {self._order(self.finals, self.ranking)}."
         first, *others = self.ranking
-        close = [other for other in others if self.beats(first, other) != Verdict.HOLDS]
+        close = [named(other) for other in others if self.beats(first, other) != Verdict.HOLDS]
         if close:
             return f"{text} The tests cannot place {first} above {listing(close, 'or')}."
         return f"{text} The tests place {first} above each of the others." if others else text
+
+    def _order(self, finals: dict[str, np.ndarray], ranking: list[str] | None = None) -> str:
+        typical = {method: float(interquartile_mean(x)) for method, x in finals.items()}
+        ranking = ranking or sorted(typical, key=lambda method: -self.sign * typical[method])
+        return listing(f"{named(method)} ({number(typical[method])})" for method in ranking)
+
+    def at_equal_cost(self) -> str:
+        """A sentence on how the runs stood when each had made as many evaluations as the least."""
+        spent = self.runs["evaluations"].min()
+        steps = self.run.table("improvements", self.protocol)
+        best = steps[steps["evaluations"] <= spent].drop_duplicates(["method", "seed"], keep="last")
+        most = self.runs.groupby("method")["evaluations"].median()
+        return (
+            f"Equal iterations are not equal work: {most.idxmax()} makes "
+            f"{most.max() / most.min():,.0f} times as many evaluations as {most.idxmin()}. Stop "
+            f"every run after {spent:,} evaluations, and the order by the best state so far is "
+            f"{self._order(by_method(best, 'best_fitness'))}."
+        )
+
+    def at_example_lengths(self) -> str:
+        """A sentence on the order under the unequal lengths of ABAGAIL's examples."""
+        single, many = self.run.parameters["example_iterations"]
+        order = self._order(by_method(self.run.table("examples"), self.column))
+        return (
+            f"With {single:,} iterations for RHC and SA and {many:,} for the GA and MIMIC, the "
+            f"order is {order}."
+        )
 
     def table(self) -> pd.DataFrame:
         """Each method's result, distance from the optimum and cost."""

@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from helpers.report.claims import PROTOCOLS
 from helpers.report.shown import ShownRun
 from helpers.report.statistics import interquartile_mean
-from helpers.report.text import listing, number
-from helpers.report.theme import PALETTE, band, colour, panel, strips
+from helpers.report.text import counted, listing, number
+from helpers.report.theme import PALETTE, band, colour, key, marked, panel, strips
 
-from .contest import SIGNIFICANCE, Contest, by_method, rank_test, robust_mean
+from .contest import FLOOR, SIGNIFICANCE, Contest, by_method, rank_test, robust_mean
 
 _AXES = {"iteration": "Iterations", "evaluations": "Evaluations", "elapsed_seconds": "Seconds"}
 
@@ -20,6 +21,7 @@ def _mark_optimum(axes: Axes, contest: Contest, vertical: bool = False) -> None:
     if contest.optimum is not None:
         draw = axes.axvline if vertical else axes.axhline
         draw(contest.optimum, color=PALETTE["black"], linestyle=":", linewidth=1, label="Optimum")
+        axes.autoscale()
 
 
 def progress(contest: Contest, by: str) -> Axes:
@@ -28,20 +30,19 @@ def progress(contest: Contest, by: str) -> Axes:
     axes = panel(name, contest.units, f"By {name.lower()}", xscale="log")
     for method in contest.methods:
         fitness, spent = contest.curves(method, contest.column), contest.curves(method, by).median()
-        shown = (spent > 0) & ~spent.duplicated()
-        band(axes, spent[shown], fitness.loc[:, shown], method)
+        shown = ~spent.duplicated()
+        band(axes, spent[shown].where(spent > 0), fitness.loc[:, shown], method)
     _mark_optimum(axes, contest)
-    if by == "iteration":
-        axes.legend()
     return axes
 
 
-def overview(contest: Contest) -> list[Axes]:
+def overview(contest: Contest) -> list[Axes | Figure]:
     """Progress by each measure of cost, and every run's final fitness."""
-    finals = {method: contest.finals[method] for method in contest.ranking}
+    finals = {method: contest.finals[method] for method in contest.ranking if method != FLOOR}
     ends = strips(finals, contest.units, "Where each run ended", robust_mean)
     _mark_optimum(ends, contest, vertical=True)
-    return [*(progress(contest, by) for by in _AXES), ends]
+    panels = [progress(contest, by) for by in _AXES]
+    return [key(panels[0]), *panels, ends]
 
 
 def cooling(contest: Contest) -> Axes:
@@ -95,35 +96,46 @@ def _relative(run: ShownRun, name: str) -> pd.DataFrame:
     return rows.assign(share=rows["best_fitness"] / rows["optimum"].astype(float).fillna(found))
 
 
-def sweep(run: ShownRun, name: str, xlabel: str) -> Axes:
+def _sweep(run: ShownRun, name: str, xlabel: str) -> Axes:
     """The result relative to the optimum, over the table `sizes` or `thresholds`."""
     along, facts = name.removesuffix("s"), run.info["problem"]
     axes = panel(xlabel, f"{facts['units']} / optimum", "Result at the same budget")
     for method, rows in _relative(run, name).groupby("method", sort=False):
         runs = rows.pivot(index="seed", columns=along, values="share")
-        band(axes, runs.columns, runs, str(method), marker="o")
+        band(axes, runs.columns, runs, str(method), **marked(str(method)))
     if not facts["maximize"]:
         axes.set_yscale("log")
-    axes.legend()
     return axes
 
 
-def sweep_times(run: ShownRun, xlabel: str) -> Axes:
+def by_size(run: ShownRun, xlabel: str) -> list[Axes | Figure]:
+    """The result and the time per evaluation against the size of the problem."""
+    results = _sweep(run, "sizes", xlabel)
+    return [key(results), results, _times(run, xlabel)]
+
+
+def by_threshold(run: ShownRun) -> list[Axes | Figure]:
+    """The result and the share of runs that earn the bonus against a peaks problem's threshold."""
+    results = _sweep(run, "thresholds", "Threshold T")
+    return [key(results), results, _bonus_rates(run)]
+
+
+def _times(run: ShownRun, xlabel: str) -> Axes:
     """The time that an algorithm spends on each evaluation, by problem size."""
     axes = panel(xlabel, "Nanoseconds", "Time per evaluation", yscale="log")
     sizes = run.table("sizes").eval("nanoseconds = 1e9 * run_seconds / evaluations")
     for method, rows in sizes.groupby("method", sort=False):
         runs = rows.pivot(index="seed", columns="size", values="nanoseconds")
-        band(axes, runs.columns, runs, str(method), marker="o")
+        band(axes, runs.columns, runs, str(method), **marked(str(method)))
     return axes
 
 
-def bonus_rates(run: ShownRun) -> Axes:
+def _bonus_rates(run: ShownRun) -> Axes:
     """The share of runs on a peaks problem that earn the bonus, by threshold."""
     axes = panel("Threshold T", "Share of runs", "Runs that earn the bonus", ylim=(-0.03, 1.03))
     for method, rows in run.table("thresholds").groupby("method", sort=False):
         rates = (rows["best_fitness"] > rows["size"]).groupby(rows["threshold"]).mean()
-        axes.plot(rates.index, rates, "o-", color=colour(str(method)))
+        axes.plot(rates.index, rates, **marked(str(method)))
     return axes
 
 
@@ -135,7 +147,8 @@ def sweep_leaders(run: ShownRun, name: str, symbol: str) -> str:
     for point, row in merit.iterrows():
         points.setdefault(listing(row.index[row == row.max()]), []).append(point)
     parts = [f"{who} at {symbol} = {listing(where)}" for who, where in points.items()]
-    return f"The best median belongs to {'; '.join(parts)}."
+    seeds = counted(run.parameters["sweep_seeds"], "fresh seed")
+    return f"Over {seeds} at each point, the best median is that of {'; of '.join(parts)}."
 
 
 class Ablation:

@@ -17,7 +17,11 @@ ORDER_RULE = (
     "Best and worst hold if Mann-Whitney tests with Holm's correction separate the algorithm from "
     "each of the other three at the 5% level, and fail if they put any on the wrong side."
 )
-COOLING_RULE = "The slowest cooling must end above the fastest by a 95% interval."
+FROZEN = 0.1
+COOLING_RULE = (
+    f"Of the factors that cool to {FROZEN} within the run, the slowest must end above the fastest "
+    "by a 95% interval."
+)
 MATCH_RULE = (
     "must be no more than 1% of the optimum below each rival's final mean, by 95% intervals."
 )
@@ -50,13 +54,13 @@ def _in_brief(contest: Contest, method: str) -> str:
 
 
 def _slower_cooling(contest: Contest) -> Part:
-    if not contest.run.has("cooling", contest.protocol):
-        return Verdict.INCONCLUSIVE, "The cooling experiment was not run."
-    ends = contest.cooled()
+    ends = contest.cooled(FROZEN) if contest.run.has("cooling", contest.protocol) else {}
+    if len(ends) < 2:
+        return Verdict.INCONCLUSIVE, "Fewer than two cooling factors had time to cool."
     slow, fast = max(ends), min(ends)
     gain = difference_interval(ends[slow], ends[fast])
     text = f"Slower cooling ends higher: a factor of {slow:g} gains {gain:.1f} over {fast:g}."
-    return exceeds(gain) if slow > fast else Verdict.INCONCLUSIVE, text
+    return exceeds(gain), text
 
 
 def _mimic_is_slow(contest: Contest) -> Part:

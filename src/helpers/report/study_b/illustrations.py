@@ -5,12 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from helpers.report.shown import ShownRun
-from helpers.report.text import number
+from helpers.report.text import listing, number
 from helpers.report.theme import PALETTE, colour, panel
 
 from .contest import Contest
-
-_MAP_INCHES = (1.8, 2.0)
 
 
 def peaks_landscape(size: int, threshold: int) -> Axes:
@@ -30,14 +28,18 @@ def peaks_landscape(size: int, threshold: int) -> Axes:
     return axes
 
 
-def _map(run: ShownRun, tour: np.ndarray, title: str, ink: str) -> Axes:
+def _map(run: ShownRun, tour: np.ndarray, title: str, ink: str, size: tuple = (1.8, 2.0)) -> Axes:
     cities = run.table("cities").to_numpy()
-    axes = panel(title=title, size=_MAP_INCHES, aspect="equal")
+    axes = panel(title=title, size=size, aspect="equal")
     axes.title.set_fontsize(8)
     axes.plot(*cities[np.append(tour, tour[0])].T, color=ink, linewidth=1.1)
     axes.plot(*cities.T, "o", color="black", markersize=1.8)
     axes.set_axis_off()
     return axes
+
+
+def optimal_tour(run: ShownRun) -> Axes:
+    return _map(run, np.array(run.info["problem"]["tour"]), "", PALETTE["black"], (2.6, 2.6))
 
 
 def tour_improving(run: ShownRun, method: str) -> list[Axes]:
@@ -58,12 +60,9 @@ def tour_improving(run: ShownRun, method: str) -> list[Axes]:
 
 
 def median_tours(contest: Contest) -> list[Axes]:
-    """Each method's median tour, and the optimal one."""
+    """Of each method's runs, the median one's shortest tour."""
     run, panels = contest.run, []
     solutions = run.table("solutions", contest.protocol).sort_values("best_fitness")
-    if "tour" in contest.facts:
-        title = f"Optimum\n{number(contest.optimum)}"
-        panels.append(_map(run, np.array(contest.facts["tour"]), title, PALETTE["black"]))
     for method in contest.ranking:
         tours = solutions[solutions["method"] == method]
         tour = tours.iloc[len(tours) // 2]
@@ -75,8 +74,8 @@ def median_tours(contest: Contest) -> list[Axes]:
 def dependency_trees(run: ShownRun) -> list[Axes]:
     """MIMIC's tree, with an arc from each gene to its parent."""
     panels, angles = [], np.linspace(0, np.pi, 16)
-    for iteration, tree in run.table("tree").query("parent >= 0").groupby("iteration"):
-        axes = panel("Position", "Mutual information (nats)", f"Iteration {iteration}")
+    for samples, tree in run.table("tree").query("parent >= 0").groupby("samples"):
+        axes = panel("Position", "Mutual information (nats)", f"{samples:,} samples")
         centres, radii = (tree["gene"] + tree["parent"]) / 2, (tree["gene"] - tree["parent"]) / 2
         x = centres.to_numpy()[:, None] + np.outer(radii, np.cos(angles))
         y = np.outer(tree["information"], np.sin(angles))
@@ -90,10 +89,11 @@ def dependency_trees(run: ShownRun) -> list[Axes]:
     return panels
 
 
-def adjacent_share(run: ShownRun) -> float:
-    """The share of the last recorded tree's edges that join neighbouring positions."""
-    tree = run.table("tree").query("parent >= 0 and iteration == iteration.max()")
-    return float(((tree["gene"] - tree["parent"]).abs() == 1).mean())
+def adjacent_shares(run: ShownRun) -> str:
+    """The share of each tree's edges that join neighbouring positions, in words."""
+    edges = run.table("tree").query("parent >= 0")
+    shares = ((edges["gene"] - edges["parent"]).abs() == 1).groupby(edges["samples"]).mean()
+    return listing(f"{share:.0%} with {samples:,} samples" for samples, share in shares.items())
 
 
 def final_strings(contest: Contest, alternating: bool = False) -> Axes:

@@ -6,7 +6,7 @@ from scipy import stats
 from helpers.report.claims import Verdict, all_of, exceeds, within
 from helpers.report.shown import ShownRun
 from helpers.report.statistics import Estimate, difference_interval, holm, mean_interval
-from helpers.report.text import listing
+from helpers.report.text import listing, short_number
 
 from .contest import SIGNIFICANCE
 from .judging import Part, Stated
@@ -71,13 +71,13 @@ def _best_cell(results: Trainings, name: str, settings: list[str], reported: tup
     rival = max(leads, key=lambda cell: leads[cell].value)
     place = 1 + sum(lead.value > 0 for lead in leads.values())
     return verdict, (
-        f"{cell_name(reported)} is best: it is number {place} of {len(cells) + 1}, and the best "
-        f"other cell, {cell_name(rival)}, differs from it by {leads[rival] * 100:+.1f} points."
+        f"{_cell_name(reported)} is best: it is number {place} of {len(cells) + 1}, and the best "
+        f"other cell, {_cell_name(rival)}, differs from it by {leads[rival] * 100:+.1f} points."
     )
 
 
-def cell_name(cell: tuple) -> str:
-    return "(" + ", ".join(f"{x:g}".replace("e+0", "e").replace("e+", "e") for x in cell) + ")"
+def _cell_name(cell: tuple) -> str:
+    return f"({', '.join(map(short_number, cell))})"
 
 
 def _annealing(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from helpers.report.shown import ShownRun
-from helpers.report.theme import PALETTE, band, colour, heat_map, panel, strips
+from helpers.report.theme import PALETTE, band, colour, heat_map, key, marked, panel, strips
 
 from .contest import FLOOR, by_method
 from .trainings import GRADIENTS, SEARCHES, Trainings
@@ -68,18 +69,18 @@ def comparison(results: Trainings, by: str) -> Axes:
     for method in results.methods:
         spent = results.curves(method, by).median()
         band(axes, spent, results.curves(method), method)
-    axes.axhline(results.majority, **_RULE)
+    axes.axhline(results.majority, label="Commoner class", **_RULE)
     axes.set_ylim(0.5, 1)
     return axes
 
 
-def overview(results: Trainings) -> list[Axes]:
+def overview(results: Trainings) -> list[Axes | Figure]:
     """Test accuracy by each measure of cost, and of every finished run."""
     measures = ["evaluations", "elapsed_seconds"] if results.fair else ["iteration", "evaluations"]
     panels = [comparison(results, by) for by in measures]
-    panels[1].legend(loc="lower right")
     finals = {method: 100 * results.final(method) for method in results.ranking if method != FLOOR}
-    return [*panels, strips(finals, "Test accuracy (%)", "Each run's result"), roc(results)]
+    ends = strips(finals, "Test accuracy (%)", "Each run's result")
+    return [key(panels[0]), *panels, ends, roc(results)]
 
 
 def roc(results: Trainings) -> Axes:
@@ -120,7 +121,7 @@ def losses(results: Trainings) -> list[Axes]:
     return panels
 
 
-def learning_curves(results: Trainings) -> list[Axes]:
+def learning_curves(results: Trainings) -> list[Axes | Figure]:
     """Accuracy against the number of training rows."""
     fewer = results.run.table("learning")
     panels = []
@@ -132,10 +133,11 @@ def learning_curves(results: Trainings) -> list[Axes]:
             full = results.final(str(method), column)
             runs = runs.reindex(range(max(len(runs), len(full))))
             runs[results.rows("train")] = np.append(full, np.full(len(runs) - len(full), np.nan))
-            band(axes, runs.columns, runs, str(method), marker="o")
+            band(axes, runs.columns, runs, str(method), **marked(str(method)))
         panels.append(axes)
-    panels[1].legend(loc="lower right")
-    return panels
+    panels[1].sharey(panels[0])
+    panels[1].autoscale()
+    return [key(panels[0]), *panels]
 
 
 def restarts(run: ShownRun) -> Axes:

@@ -11,7 +11,7 @@ from helpers.report.statistics import bootstrap_interval
 from helpers.report.text import listing, number
 from helpers.report.theme import colour, panel
 
-from .contest import Contest
+from .contest import Contest, named
 
 ECDF_TARGETS = 25
 # Sums of the same distances in another order differ by about this much.
@@ -76,7 +76,7 @@ def table(contest: Contest, targets: list[float]) -> pd.DataFrame:
 def successes(contest: Contest, target: float, name: str) -> str:
     """A sentence on who reaches `target`, which is called `name`."""
     reached = costs(contest, target).groupby("method", sort=False)["reached"].agg(["sum", "size"])
-    counts = [f"{m} in {k} of {n} runs" for m, k, n in reached.itertuples() if k]
+    counts = [f"{named(m)} in {k} of {n} runs" for m, k, n in reached.itertuples() if k]
     return f"{name} is reached by {listing(counts)}." if counts else f"{name} is never reached."
 
 
@@ -116,7 +116,7 @@ class BreakEven:
     def __init__(self, contest: Contest) -> None:
         self.contest = contest
         best = contest.runs.groupby("method")["best_fitness"]
-        merit = best.agg(lambda x: np.quantile(contest.sign * x, 0.5, method="lower"))
+        merit = best.agg(lambda x: np.quantile(contest.sign * x, 0.5, method="higher"))
         self.target = contest.sign * min(merit["MIMIC"], merit.drop("MIMIC").max())
         totals = costs(contest, self.target).groupby("method", sort=False).sum()
         totals = totals[totals["reached"] > 0]

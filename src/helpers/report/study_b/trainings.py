@@ -14,7 +14,7 @@ from helpers.report.statistics import (
 )
 from helpers.report.text import counted, listing
 
-from .contest import by_method, rank_test
+from .contest import by_method, named, rank_test
 
 GRADIENTS = "Backpropagation"
 SEARCHES = ("RHC", "SA", "GA")
@@ -144,18 +144,13 @@ class Trainings:
         close = [named(other) for other in others if self.lead(first, other).low <= 0]
         sure = "is clear over every other method"
         if close:
-            sure = f"over {listing(close)} is within the luck of the seeds and the test rows"
+            sure = f"over {listing(close)} may be the luck of the seeds and the test rows"
         return f"By mean test accuracy the order is {order}. The lead of {named(first)} {sure}."
 
     def cells(self, name: str, settings: list[str]) -> dict[tuple, np.ndarray]:
         """The test accuracies in each cell of one of the report's grids."""
         groups = self.run.table(name).groupby(settings)["test_accuracy"]
         return {cell: values.to_numpy() for cell, values in groups}
-
-
-def named(method: str) -> str:
-    """A method's name within a sentence."""
-    return method if method.isupper() else method.lower()
 
 
 def restarts_finding(run: ShownRun) -> str:
@@ -197,4 +192,4 @@ class Preparations:
             return f"gains {change * 100:.1f} points"
         if change.high < 0:
             return f"loses {-change * 100:.1f} points"
-        return f"shows no clear change ({change * 100:+.1f} points)"
+        return f"changes by {change * 100:+.1f} points, which may be chance"

@@ -1,5 +1,7 @@
 """What the fair protocol's tuning tried and chose."""
 
+import json
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -30,22 +32,16 @@ def heat_maps(run: ShownRun, maximize: bool) -> list[Axes]:
     return panels
 
 
-def choices(run: ShownRun) -> pd.DataFrame:
-    """The chosen settings, with the scores of the chosen, median and worst cells."""
-    rows = []
-    for method, cells in run.table("tuning").groupby("method", sort=False):
-        best, scores = cells[cells["chosen"]].iloc[0], cells["score"]
-        settings = (
-            f"{best['row_name']}: {best['row']}; {best['column_name'].lower()}: {best['column']}"
-        )
-        worst = scores.loc[(scores - best["score"]).abs().idxmax()]
-        rows.append((method, settings, best["score"], scores.median(), worst))
-    return pd.DataFrame(rows, columns=["Method", "Chosen settings", "Chosen", "Median", "Worst"])
-
-
 def effort(run: ShownRun) -> str:
     """How much tuning each algorithm had."""
     levels, seeds = run.parameters["tuning_levels"], run.parameters["tuning_seeds"]
     return (
         f"a {levels} \N{MULTIPLICATION SIGN} {levels} grid of settings on {counted(seeds, 'seed')}"
     )
+
+
+def best_by_move(run: ShownRun, method: str) -> dict[str, float]:
+    """The highest mean fitness among a method's cells with each move."""
+    cells = run.table("tuning").query("method == @method")
+    moves = [json.loads(settings).get("neighbour") for settings in cells["settings"]]
+    return cells["score"].groupby(pd.Series(moves, cells.index)).max().to_dict()

@@ -1,0 +1,56 @@
+"""The chapters build when runs are absent or partial. The whole book's test covers full runs."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+
+from helpers.report import pages, study_b
+
+ROOT = Path(__file__).parents[3]
+EXPERIMENTS = ["nn_weights", "flipflop", "tsp", "four_peaks"]
+
+
+@pytest.fixture
+def chapters(render_pages, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    monkeypatch.setenv("EVOBOOK_PROJECT", str(tmp_path))
+    monkeypatch.setenv("EVOBOOK_PROFILE", "smoke")
+    monkeypatch.setattr(pages, "as_svg", lambda _: b"<svg/>")  # drawing takes most of the time
+
+    def chapters():
+        texts = {f"study_b/{p.stem}": p.read_text() for p in (ROOT / "book/study_b").glob("*.md")}
+        linked = {"deviations": "(deviations)=\n# Deviations", "docs/benchmarks": "# Benchmarks"}
+        html = render_pages(texts | linked) / "study_b"
+        read = {name: (html / f"{name}.html").read_text() for name in EXPERIMENTS}
+        return {name: BeautifulSoup(page, "html.parser").article for name, page in read.items()}
+
+    return chapters
+
+
+def test_without_runs_every_claim_is_shown_as_inconclusive(chapters):
+    built = chapters()
+    assert all("There is no run" in page.text for page in built.values())
+    boxes = [box["id"] for page in built.values() for box in page.select(".claim")]
+    assert boxes == [f"claim-b{number}" for number in range(1, 9)]
+    assert [claim.verdict for claim in study_b.claims()] == ["inconclusive"] * 16
+
+
+@pytest.mark.parametrize(
+    ("changes", "missing"),
+    [
+        ({"protocol": "original"}, "fair"),
+        ({"protocol": "fair", "seeds": 1}, "original"),
+        ({"protocol": "fair", "sweep_seeds": 0}, "original"),
+    ],
+)
+def test_a_partial_run_shows_what_it_has(chapters, execute, tmp_path, changes, missing):
+    for name in EXPERIMENTS:
+        small = {} if name == "nn_weights" else {"size": 12, "engine_seeds": 0}
+        execute(name, tmp_path / "results/smoke" / name, **small, **changes)
+    for page in chapters().values():
+        assert f"does not include the {missing} protocol" in page.text
+        assert page.select("table.computed")
+        assert not re.search(r"\bnan\b|\bNone\b", page.text)
