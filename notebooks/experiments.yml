@@ -87,7 +87,7 @@ experiments:
         final_epochs: 60
         fair_searches: 2
         fair_population: 128
-        fair_generations: 8
+        fair_generations: 10
         resamples: 2
         rerank_runs: 3
         drift_runs: 20
@@ -121,7 +121,6 @@ experiments:
         search_rows: 10000
         final_epochs: 30
         fair_population: 64
-        fair_generations: 6
         transfer_to: [german_credit, nsl_kdd]
       paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
 

@@ -12,11 +12,12 @@ from helpers.activations import Activation
 from helpers.activations.initializers import draw_kernel
 from helpers.activations.layers import HashedDropout
 from helpers.activations.metrics import all_scores
+from helpers.activations.slots import exact
 from helpers.activations.tables import table_of
-from helpers.activations.trainer import Arrays, Population, Trainer
+from helpers.activations.trainer import CPU_OPTIONS, Arrays, Population, Trainer
 from helpers.activations.training import train
 from helpers.activations.trials import Batch, Lane, Network, Split
-from helpers.activations.vocabulary import INITIALIZERS
+from helpers.activations.vocabulary import INITIALIZERS, UNARY
 
 parse = Activation.parse
 NETWORK = Network((7, 5), 0.01, 0.0, "none", 0.003, 32, "max")
@@ -93,6 +94,26 @@ def test_the_trainer_matches_keras_fit(task, shape, outputs, formula, pooling):
     np.testing.assert_allclose(population.predict(np.arange(rows))[0], model(x), atol=2e-4)
 
 
+def test_every_primitive_compiles_to_its_value_and_slope():
+    formulas = [f"{name}(x)" for name in (*UNARY, "selu", "gelu", "exp")]
+    formulas += ["max(x, 1) - min(x, x^3)", "log(sqrt(2 + x^2)) / 2^x"]
+    functions = tuple(map(parse, formulas))
+    x = np.random.default_rng(0).normal(size=(len(functions), 32, 30)).astype(np.float32)
+
+    def values_and_slopes(x):
+        values, backward = jax.vjp(exact(functions), x)
+        return values, backward(jax.numpy.ones_like(x))[0]
+
+    options = CPU_OPTIONS if jax.default_backend() == "cpu" else None
+    found = jax.jit(jax.vmap(values_and_slopes), compiler_options=options)(x)
+    for function, own, values, slopes in zip(functions, x.astype(float), *found, strict=True):
+        wanted = (function(own + 1e-8) - function(own - 1e-8)) / 2e-8
+        np.testing.assert_allclose(
+            values, function(own), rtol=1e-5, atol=1e-5, err_msg=str(function)
+        )
+        np.testing.assert_allclose(slopes, wanted, rtol=1e-4, atol=1e-4, err_msg=str(function))
+
+
 def lanes_of(functions):
     return [Lane(table_of(function), "he_normal", 0) for function in functions]
 
@@ -114,9 +135,9 @@ def test_tables_give_the_fitness_of_exact_expressions(german, random_trees):
         lanes = [Lane(function, "random_uniform", 0) for function in functions]
         return train(german, Batch(lanes, STUDY_NETWORK, SPLIT, 50))[:, -1]
 
-    tabulated, exact = roc_auc(map(table_of, functions)), roc_auc(functions)
-    errors = np.abs(tabulated - exact)
-    assert (exact[:6] > 0.65).all() and errors[:6].max() < 0.005
+    tabulated, expressed = roc_auc(map(table_of, functions)), roc_auc(functions)
+    errors = np.abs(tabulated - expressed)
+    assert (expressed[:6] > 0.65).all() and errors[:6].max() < 0.005
     # Some random trees train chaotically, so that any rounding changes their score.
     assert np.median(np.nan_to_num(errors[6:], nan=1)) < 0.005
 

@@ -15,6 +15,11 @@ from helpers.activations.trials import Lane, Network
 jnp = jax.numpy
 PADDING = -1  # fills the last batch of an epoch
 PREDICTED_AT_ONCE = 512
+# 512-bit vectors are left off: with them, XLA (JAX 0.10) computes wrong arctangents.
+CPU_OPTIONS = {
+    "xla_cpu_multi_thread_eigen": False,  # sums must not depend on the number of cores
+    "xla_disable_hlo_passes": "cse_barrier_expander",  # or it drops the barriers before fusing
+}
 
 
 class Arrays(NamedTuple):
@@ -60,7 +65,7 @@ class Trainer:
         # The step count and the learning rate are the same in every lane.
         self.moment_axes = [None, None] + [0] * (len(self.optimizer.variables) - 2)
         self.on_cpu = jax.default_backend() == "cpu"
-        jit = partial(jax.jit, compiler_options=_CPU_OPTIONS if self.on_cpu else _GPU_OPTIONS)
+        jit = partial(jax.jit, compiler_options=CPU_OPTIONS if self.on_cpu else None)
         self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
         self.forward = jit(self._forward, static_argnums=0)
 
@@ -183,11 +188,3 @@ class Population:
         forward = partial(self.trainer.forward, self.expressions, self.variables, self.lanes)
         outputs = [forward(self.data.features, chunk) for chunk in chunks.astype(np.int32)]
         return np.concatenate(jax.device_get(outputs), axis=1)[:, : len(rows)]
-
-
-_CPU_OPTIONS = {
-    "xla_cpu_prefer_vector_width": 512,
-    "xla_cpu_multi_thread_eigen": False,  # sums must not depend on the number of cores
-    "xla_disable_hlo_passes": "cse_barrier_expander",  # or it drops the barriers before fusing
-}
-_GPU_OPTIONS: dict[str, Any] = {}
