@@ -152,11 +152,11 @@ class Reals(Space):
         super().__init__(size)
         self.low, self.high = self._each("low", low), self._each("high", high)
         if np.any(self.low >= self.high):
-            raise ValueError(f"low must be below high, but they are {low} and {high}")
+            raise ValueError(f"low must be below high, but they are {low!r} and {high!r}")
         span = self._each("high - low", self.high - self.low)
         self.step = span / 10 if step is None else self._each("step", step)
         if np.any(self.step <= 0):
-            raise ValueError(f"step must be above 0, not {step}")
+            raise ValueError(f"step must be above 0, not {step!r}")
         self.bounded = flag("bounded", bounded)
         self.box = np.column_stack([self.low, self.high, self.step])
 

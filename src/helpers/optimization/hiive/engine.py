@@ -117,7 +117,8 @@ def run_on_mlrose(run: Run, algorithm: Algorithm) -> Result:
     def loop() -> None:
         with suppress(_Stopped), np.errstate(all="ignore"):
             search(problem, state_fitness_callback=fitness.end_iteration, callback_user_info=[])
-            fitness.stepper.next_iteration(*fitness.standing, converged=True)
+            state, value = fitness.standing
+            fitness.stepper.next_iteration(state, value, converged=True)
 
     # mlrose-hiive draws from NumPy's global generator, and would ignore a random_state of 0.
     saved = np.random.get_state()

@@ -15,13 +15,16 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
+import numba.extending
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 
 VERSIONED = ("numba", "llvmlite", "numpy")  # their versions stand for their contents
 CHECKSUM_BYTES = 32
+
+# Untyped, since callers do not pass an intrinsic's first argument, as its annotations would claim.
+intrinsic: Any = numba.extending.intrinsic
 
 
 def compiled(function: Callable[..., Any]) -> Any:
@@ -95,7 +98,7 @@ def _file_digest(filename: str) -> bytes:
 def fingerprint(*values: Any) -> str:
     """A digest that changes whenever compiling `values` could give other machine code."""
     machine = cpu_target.target_context.codegen().magic_tuple()
-    versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
+    versions = (sys.version, numba.__version__, np.__version__, vars(numba.config)["BOUNDSCHECK"])
     text = repr([machine, versions, *ingredients(values)])
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 

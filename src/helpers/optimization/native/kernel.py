@@ -18,9 +18,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from helpers.optimization.native.compiling import DiskCache, compiled, fingerprint
+from helpers.optimization.native.compiling import DiskCache, compiled, fingerprint, intrinsic
 
 WORD, DOUBLE, POINTER = ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()
 NAN = float("nan")

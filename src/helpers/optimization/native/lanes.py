@@ -14,9 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.compiling import compiled, intrinsic
 
 CACHE_LINE = 64
 MOST_LANES = 64
@@ -81,7 +81,8 @@ def _operator(symbol: Any, instruction: str) -> None:
     def resolve(a, b):  # type: ignore[no-untyped-def]
         return (lambda a, b: apply(a, b)) if lanes in (a, b) else None
 
-    overload(symbol, jit_options={"forceinline": True, "_nrt": False})(resolve)
+    options: Any = {"forceinline": True, "_nrt": False}
+    overload(symbol, jit_options=options)(resolve)
 
 
 def _power_of_two(builder: Any, rounded: Any) -> Any:

@@ -1,24 +1,28 @@
 """Operations on 64 bits at a time."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-from numba.extending import intrinsic
 
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.native.compiling import compiled, intrinsic
 
 WORD, FLAGS = ir.IntType(64), ir.VectorType(ir.IntType(1), 64)
 
 
-@intrinsic
-def count_ones(typing: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.ctpop(values[0])
+def _counting(emit: Callable[..., Any]) -> Any:
+    @intrinsic
+    def count(typing: Any, word: Any) -> Any:
+        return types.int64(types.int64), lambda context, builder, _, values: emit(builder, *values)
 
-    return types.int64(types.int64), generate
+    return count
+
+
+count_ones = _counting(lambda builder, word: builder.ctpop(word))
+leading_zeros = _counting(lambda builder, word: builder.ctlz(word, FLAGS.element(0)))
+trailing_zeros = _counting(lambda builder, word: builder.cttz(word, FLAGS.element(0)))
 
 
 @intrinsic

@@ -79,10 +79,10 @@ class NetworkWeights(Problem):
             ):
                 raise ValueError(f"{self.loss} needs y to be class numbers from 0; values need mse")
             classes = max(int(values.max()) + 1, outputs or 0)
-            values = values if classes <= 2 else np.float32(values == np.arange(classes))
+            values = values if classes <= 2 else (values == np.arange(classes)).astype(np.float32)
         if outputs not in (None, values.shape[1]):
             raise ValueError(f"y needs {values.shape[1]} outputs, but the network has {outputs}")
-        return np.asarray(values)
+        return values
 
     @cached_property
     def _blocks(self) -> tuple[Array, ...]:

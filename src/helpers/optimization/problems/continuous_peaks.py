@@ -26,7 +26,7 @@ class ContinuousPeaks(Peaks):
 def _fitness(bits: np.ndarray, threshold: int) -> int:
     ones = zeros = most_ones = most_zeros = 0
     for i in range(len(bits)):
-        mask = -np.int64(bits[i])
+        mask = -int(bits[i] == 1)
         ones, zeros = (ones + 1) & mask, (zeros + 1) & ~mask
         most_ones, most_zeros = max(most_ones, ones), max(most_zeros, zeros)
     return peak(most_ones, most_zeros, len(bits), threshold)

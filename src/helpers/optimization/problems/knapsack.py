@@ -54,10 +54,11 @@ class Knapsack(Problem):
 
     def scoring(self) -> Scoring:
         # The weight and value of any state, and of the current one.
-        data = (self.weights, self.values, self.capacity, np.zeros(2), np.zeros(2))
-        numbers = np.append(self.weights, self.values)
+        loads, numbers = (np.zeros(2), np.zeros(2)), np.stack([self.weights, self.values])
         if np.any(numbers % 1) or numbers.sum() * self.copies >= 2**53:
-            return Scoring(_fitness, data)  # running totals would gather rounding errors
+            # Running totals would gather rounding errors.
+            return Scoring(_fitness, (*numbers, self.capacity, *loads))
+        data = (*numbers.astype(np.int64), self.capacity, *loads)  # integers add up in SIMD lanes
         return Scoring(_fitness, data, _score_move, remember=_remember, keep_move=_keep_move)
 
     def mlrose_fitness(self, mlrose: Any) -> Any:
@@ -70,7 +71,7 @@ class Knapsack(Problem):
 def _fitness(
     counts: Array, weights: Array, values: Array, capacity: float, load: Array, current: Array
 ) -> float:
-    weight = value = 0.0
+    weight = value = 0
     for item in range(len(counts)):
         weight += counts[item] * weights[item]
         value += counts[item] * values[item]
