@@ -161,6 +161,11 @@ class Contest:
             f"{self._order(by_method(best, 'best_fitness'))}."
         )
 
+    @property
+    def example_leader(self) -> str:
+        finals = by_method(self.run.table("examples"), self.column)
+        return max(finals, key=lambda method: self.sign * float(interquartile_mean(finals[method])))
+
     def at_example_lengths(self) -> str:
         """A sentence on the order under the unequal lengths of ABAGAIL's examples."""
         single, many = self.run.parameters["example_iterations"]

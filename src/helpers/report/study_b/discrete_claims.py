@@ -82,7 +82,10 @@ def _flipflop(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     contest = Contest(run, protocol)
     parts = [_place(contest, "SA", best=True), _place(contest, "GA", best=False)]
     parts += [_slower_cooling(contest), _mimic_is_slow(contest)]
-    return f"{_in_brief(contest, 'SA')} Last: {contest.rivals('')[-1]}.", parts
+    brief = f"{_in_brief(contest, 'SA')} Last: {contest.rivals('')[-1]}."
+    if not contest.fair:
+        brief += f" At the lengths of ABAGAIL's examples, {contest.example_leader} leads."
+    return brief, parts
 
 
 def _tsp(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
