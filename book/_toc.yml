@@ -22,13 +22,25 @@ parts:
     numbered: 1
     chapters:
       - file: closing
-  # `evobook build` adds the pages under runs/, docs/ and notebooks/, and the run times.
+  # The builder copies docs/ here, and lists the pages under runs/index and notebooks/index.
   - caption: Your runs
     chapters:
       - file: runs/index
   - caption: Manual
     chapters:
-      - glob: docs/*
+      - file: docs/commands
+      - file: docs/parameters
+      - file: docs/own-data
+      - file: docs/activations
+      - file: docs/optimization
+      - file: docs/mlrose
+      - file: docs/extending
+      - file: docs/cluster
+      - file: docs/gpu
+      - file: docs/run-folders
+      - file: docs/benchmarks
+      - file: docs/limits
+      - file: docs/architecture
   - caption: Appendices
     chapters:
       - file: appendix/deviations

@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -13,14 +14,24 @@ from helpers.runs import RunFolder
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
 
 
-def interrupt(terminal, command, kills, latest):
-    """Start `command` again and again, and return how often a signal found it still at work."""
-    chance, hits = random.Random(0), 0
-    for number in itertools.islice(itertools.cycle(SIGNALS), kills):
+def cached_bytes(terminal):
+    cache = Path(terminal.environment["EVOBOOK_CACHE"])
+    return sum(file.stat().st_size for file in cache.glob("*.sqlite"))
+
+
+def interrupt(terminal, command, moments):
+    """Start `command` for each moment, and return how often a signal found it still at work.
+
+    A moment is a size that the cache has reached, and then a number of seconds.
+    """
+    hits = 0
+    for number, (size, seconds) in zip(itertools.cycle(SIGNALS), moments):
         with terminal.start("evobook", *command) as process:
             first_line = process.stdout.readline()
+            while cached_bytes(terminal) < size and process.poll() is None:
+                time.sleep(0.02)
             try:
-                process.wait(chance.uniform(0, latest))
+                process.wait(seconds)
             except subprocess.TimeoutExpired:
                 process.send_signal(number)
                 hits += 1
@@ -35,7 +46,9 @@ def interrupt(terminal, command, kills, latest):
 def test_a_toy_run_resumes(toy):
     command = ["run", "squares", "--name", "killed", "-p", "workers", "2"]
     command += ["-p", "jobs", "100", "-p", "pause", "0.1"]
-    assert interrupt(toy, command, kills=6, latest=4) >= 3
+    chance = random.Random(0)
+    moments = [(size, chance.random()) for size in (0, 0, 0, 1, 1, 1)]
+    assert interrupt(toy, command, moments) >= 4
     toy.evobook(*command)
     assert [path.name for path in (toy.folder / "results/runs").iterdir()] == ["killed"]
     squares = RunFolder(toy.folder / "results/runs/killed").table("squares")
@@ -50,10 +63,13 @@ def test_a_real_run_resumes_to_the_same_results(
     whole = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the whole run")
     killed = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the killed run")
     command = ["run", experiment, "-p", "workers", "2", "--name"]
-    start = time.monotonic()
     whole.evobook(*command, "whole")
-    duration = time.monotonic() - start
-    assert interrupt(killed, [*command, "killed", "--force"], kills=9, latest=duration / 2) >= 7
+    chance = random.Random(experiment)
+    shares = [(ninth + chance.random()) / 9 for ninth in range(9)]
+    moments = [(share * cached_bytes(whole), chance.uniform(0, 0.2)) for share in shares]
+    hits = interrupt(killed, [*command, "killed"], moments)
+    print(f"{hits} kills")
+    assert hits >= 7
     killed.evobook(*command, "killed")
 
     expected, found = (RunFolder(tmp_path / "results/runs" / name) for name in ("whole", "killed"))

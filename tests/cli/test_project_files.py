@@ -49,6 +49,11 @@ def test_the_page_of_parameters_is_current():
     assert (ROOT / "docs/parameters.md").read_text() == parameters_page(PROJECT), "run `make docs`"
 
 
+def test_the_book_includes_the_whole_manual():
+    listed = re.findall(r"file: docs/(\S+)", (ROOT / "book/_toc.yml").read_text())
+    assert sorted(listed) == sorted(page.stem for page in ROOT.glob("docs/*.md"))
+
+
 @pytest.mark.parametrize("name", PROJECT.notebooks)
 def test_a_notebook_has_its_models_defaults_and_no_outputs(name):
     cells = json.loads(PROJECT.notebook_file(name).read_text())["cells"]

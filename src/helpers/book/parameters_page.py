@@ -39,10 +39,8 @@ def _fields_table(model: type[Parameters], names: list[str]) -> str:
     rows = []
     for name in names:
         field = schema["properties"][name]
-        choices = field.get("items", {}).get("enum")
-        is_all = choices and set(defaults[name]) == set(choices)
         meaning = f"{field['description']} *Takes:* {_values(field, schema)}."
-        rows.append([f"`{name}`", "all" if is_all else _code(defaults[name]), meaning])
+        rows.append([f"`{name}`", _code(defaults[name]), meaning])
     return _table(["Parameter", "Default", "Meaning"], rows)
 
 
