@@ -1,17 +1,7 @@
 """The Sphinx extension through which a page computes its text, figures and tables from runs.
 
 A page's code runs inside the build, in a namespace of its own: a kernel would take longer to start
-than the page takes to render.
-
-| In a page | Does |
-|---|---|
-| `{compute}` | runs its body, and shows nothing |
-| ``{eval}`expression` `` | writes a value into a sentence |
-| `{when} condition` | keeps its body if the condition is true, and else its `:otherwise:` text |
-| `{show} expression` | inserts computed paragraphs |
-| `{show-figure} expression` | draws a panel or a list of them, with `:alt:` and a caption |
-| `{show-table} expression` | shows a DataFrame with a CSV download and a caption as its body |
-| `{show-claims} expression` | shows a box for each claim in a list |
+than the page takes to render. docs/pages.md describes the markup.
 """
 
 import hashlib

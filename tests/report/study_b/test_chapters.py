@@ -54,3 +54,13 @@ def test_a_partial_run_shows_what_it_has(chapters, execute, tmp_path, changes, m
         assert f"does not include the {missing} protocol" in page.text
         assert page.select("table.computed")
         assert not re.search(r"\bnan\b|\bNone\b", page.text)
+
+
+def test_the_manuals_example_page_builds(render_pages, tsp_run, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    shutil.copytree(tsp_run.path, tmp_path / "data/published/tsp")
+    monkeypatch.setenv("EVOBOOK_PROJECT", str(tmp_path))
+    example = (ROOT / "docs/pages.md").read_text().split("`````")[1].removeprefix("markdown")
+    page = (render_pages({"page": f"# Page\n{example}"}) / "page.html").read_text()
+    assert re.search("the published run. The winner is (RHC|SA|GA|MIMIC)", page)
+    assert "Download as CSV" in page
