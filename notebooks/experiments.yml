@@ -119,8 +119,9 @@ experiments:
         generations: 15
         epochs: 20
         search_rows: 10000
-        final_epochs: 30
-        fair_population: 64
+        final_epochs: 20
+        fair_population: 32
+        fidelity_trees: 12
         transfer_to: [german_credit, nsl_kdd]
       paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
 
