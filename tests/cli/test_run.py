@@ -1,9 +1,14 @@
 """`evobook run` and its neighbours on the toy study, as a user meets them."""
 
 import json
+import os
+import pty
+import re
 import resource
 import shutil
+import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -40,6 +45,14 @@ def test_a_run_prints_its_summary_and_no_noise(first_run):
     assert "noise" not in output
     files = {path.name for path in (results / "quick").rglob("*")}
     assert files == {"squares", "run.json", "summary.csv", "squares.parquet", "notebook.ipynb"}
+
+
+def test_progress_reaches_a_screen_with_an_estimate(toy):
+    screen, device = pty.openpty()
+    termios.tcsetwinsize(device, (24, 80))
+    command = ["evobook", "run", "squares", "-p", "pause", "0.4"]
+    subprocess.run(command, cwd=toy.folder, env=toy.environment, stderr=device, check=True)
+    assert re.search(r"squares: +\d+% .* \d/4, .* so far, .* left", os.read(screen, 9999).decode())
 
 
 def test_a_current_run_is_skipped_wherever_its_workers_are(done):

@@ -46,10 +46,14 @@ class _Log:
             print(text.strip("\r\n").rstrip(), file=self.file, flush=True)
 
 
+def _is_screen(file: TextIO) -> bool:
+    return file.isatty() and os.get_terminal_size(file.fileno()).columns > 0
+
+
 def progress_bar(description: str | None, total: float, done: float = 0) -> tqdm:
     """Return a bar with an estimate of the time left; without a description it stays hidden."""
     terminal = _terminal()
-    log = _Log(terminal) if terminal and not terminal.isatty() else None
+    log = _Log(terminal) if terminal and not _is_screen(terminal) else None
     return _Bar(
         desc=description,
         total=total,
