@@ -132,8 +132,8 @@ def rows() -> Iterator[Row]:
             # A short run, since ours gets cheaper once the samples agree.
             yield cell(title, problem, "MIMIC", 4000, 5 if target == 250 else 2, target, repeats=3)
         network = spambase()
-        yield cell("Spambase network", network, "RHC", 3000, 100, 150)
-        yield cell("Spambase network", network, "SA", 3000, 100, 150)
+        yield cell("Spambase network", network, "RHC", 10_000, 100, 150)
+        yield cell("Spambase network", network, "SA", 10_000, 100, 150)
         yield cell("Spambase network", network, "GA", 2000, 1, 40, repeats=3)
         in_python = ours.Custom(ones_in_python, ours.Bits(200))
         for label, iterations in [("RHC", 5000), ("SA", 5000), ("GA", 20), ("MIMIC", 3)]:

@@ -81,3 +81,13 @@ def test_mlrose_stops_on_the_exact_optimum():
     for seed in range(10):
         result = o.optimize(TOUR, restarting, 9999, target=TOUR.optimum, seed=seed, engine="mlrose")
         assert (result.stopped, result.best_fitness) == ("target", TOUR.optimum)
+
+
+@pytest.mark.parametrize("scale", [1e307, -1e307, -1])
+def test_mlroses_roulette_takes_huge_negative_and_infinite_values(scale):
+    def fitness(bits):
+        return -np.sign(scale) * np.inf if bits[0] else scale * int(bits.sum())
+
+    problem = o.Custom(fitness, o.Bits(12), maximize=scale > 0)
+    result = o.optimize(problem, o.Genetic(20, selection="roulette"), 1500, engine="mlrose")
+    assert result.best_fitness == 11 * scale

@@ -43,6 +43,7 @@ CASES = {
     "same length": lambda: o.Knapsack([1, 2], [1], 2),
     "weights must all be": lambda: o.Knapsack([1, -2], [1, 1], 2),
     "two different nodes": lambda: o.MaxKColor([(0, 0)]),
+    "high must be one number or 2, within": lambda: o.Reals(2, 0, 1e200),
     "low must be below high": lambda: o.Reals(2, 1, 1),
     "maximize must be True or False": lambda: o.Custom(sum, o.Bits(2), "false"),
     "neighbour must be one of reverse, swap": lambda: o.optimize(

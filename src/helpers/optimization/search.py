@@ -31,7 +31,7 @@ ROW_SPACING = 0.02  # between routine rows of the history, as a share of the eva
 POLL_SECONDS = 0.002  # Python gets a turn about this often, to see Ctrl-C and run other threads
 
 _COUNTS = (
-    "stop evaluations iteration best_evaluation best_iteration restarts rows "
+    "stop evaluations iteration best_evaluation best_iteration accepted_best_at restarts rows "
     "budget iterations patience evaluation_checkpoint iteration_checkpoint improvement_rows "
     "next_check next_poll poll_step next_iteration_check next_row thinned_from "
     "starts_left size choices state_bytes reciprocal latest_moved"
@@ -94,7 +94,7 @@ def evaluate(search: Search, state: np.ndarray) -> float:
 def stand_on(search: Search, state: State, score: float) -> None:
     """Make a state that was scored before the current one."""
     copy_bytes(search.state, state, search.state_bytes)
-    search.current = score
+    search.current, search.accepted_best_at = score, -1
     if search.remember:
         call(search.remember, search.state)
 
@@ -112,6 +112,7 @@ def stand_on_best(search: Search, population: np.ndarray, scores: np.ndarray) ->
 def restart(search: Search) -> None:
     """Score a random state and make it the current one."""
     randomize(search, search.state)
+    search.accepted_best_at = -1
     search.current = count(search, call(search.fitness, search.state), search.state, 0)
     if search.remember:
         call(search.remember, search.state)
@@ -162,6 +163,8 @@ def accept(search: Search, score: float) -> None:
     """Make the move that was tried last."""
     call(search.toggle, search.state)
     search.current = score
+    # While the current state is the best one, a new best needs a move and no copy.
+    search.accepted_best_at = search.evaluations if score == search.best else -1
     if search.keep_move:
         call(search.keep_move, search.state)
 
@@ -190,7 +193,8 @@ def attend(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> 
     failed = math.isnan(search.latest)
     improved = failed or search.latest > search.best or search.evaluations == 1
     if improved:  # a failure is stored in the same way, for the error message
-        copy_bytes(search.best_state, search.latest_state, search.state_bytes)
+        if not (search.latest_moved and search.accepted_best_at == search.best_evaluation):
+            copy_bytes(search.best_state, search.latest_state, search.state_bytes)
         if search.latest_moved:
             call(search.toggle, search.best_state)
         search.best = search.latest

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_SIZE, flag, whole
+from helpers.optimization.checks import MAX_REAL, MAX_SIZE, flag, whole
 from helpers.optimization.native.compiling import compiled
 from helpers.optimization.native.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, random_word, shuffled, uniform
@@ -153,8 +153,7 @@ class Reals(Space):
         self.low, self.high = self._each("low", low), self._each("high", high)
         if np.any(self.low >= self.high):
             raise ValueError(f"low must be below high, but they are {low!r} and {high!r}")
-        span = self._each("high - low", self.high - self.low)
-        self.step = span / 10 if step is None else self._each("step", step)
+        self.step = (self.high - self.low) / 10 if step is None else self._each("step", step)
         if np.any(self.step <= 0):
             raise ValueError(f"step must be above 0, not {step!r}")
         self.bounded = flag("bounded", bounded)
@@ -162,9 +161,11 @@ class Reals(Space):
 
     def _each(self, name: str, given: ArrayLike) -> np.ndarray:
         values = np.asarray(given)
-        numeric = values.dtype.kind in "iuf" and np.isfinite(values).all()
+        numeric = values.dtype.kind in "iuf" and np.all(np.abs(values) <= MAX_REAL)
         if not numeric or values.shape not in [(), (self.size,)]:
-            raise ValueError(f"{name} must be one finite number or {self.size}, not {given!r}")
+            raise ValueError(
+                f"{name} must be one number or {self.size}, within ±{MAX_REAL:g}; not {given!r}"
+            )
         return np.full(self.size, values, float)
 
     def _holds(self, state: np.ndarray) -> bool:

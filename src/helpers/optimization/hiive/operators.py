@@ -91,8 +91,11 @@ def lend_breeding(problem: Any, run: Run, algorithm: Genetic) -> None:
     def eval_mate_probs() -> None:
         scores = problem.get_pop_fitness()
         if algorithm.selection == "roulette":
-            if problem.get_maximize() > 0:  # its wheel fails on negative values
-                problem.pop_fitness = scores - min(scores.min(), 0)
+            # Its wheel fails on negative, huge and infinite values.
+            low = scores[np.isfinite(scores)].min(initial=0)
+            finite = np.nan_to_num(scores, neginf=low)
+            finite = np.ldexp(finite, -np.frexp(np.abs(finite).max())[1])
+            problem.pop_fitness = finite - min(finite.min(), 0)
             own_wheel()
             problem.pop_fitness = scores
             return

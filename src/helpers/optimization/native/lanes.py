@@ -126,6 +126,23 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.none(array, types.int64, lanes), generate
 
 
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring the lanes at `index` into the cache. Past the array's end it is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        byte = ir.IntType(8).as_pointer()
+        prototype = ir.FunctionType(ir.VoidType(), [byte, INTEGER, INTEGER, INTEGER])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        start = builder.bitcast(_pointer(context, builder, array, values, FLOATS), byte)
+        for offset in range(0, 4 * LANES, CACHE_LINE):
+            line = builder.gep(start, [INTEGER(offset)])
+            builder.call(function, [line, INTEGER(0), INTEGER(3), INTEGER(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
 def _gathering(instruction: str) -> Any:
     """An intrinsic that adds to, or multiplies, the lanes at `index` of a float64 array."""
 

@@ -22,6 +22,7 @@ from helpers.optimization.native.lanes import (
     maximum,
     multiply_add,
     multiply_into,
+    prefetch,
     splat,
     store,
 )
@@ -69,10 +70,11 @@ def network_scoring(
     starts = np.append(0, np.cumsum((widths[:-1] + 1) * widths[1:]))
     network = (np.zeros(starts[-1], np.float32), widths, starts, ACTIVATIONS.index(activation))
     objective = (error, scale, l2, np.zeros(MOST_LANES), np.ones(MOST_LANES))
-    signals = aligned(2, TILE * int(widths[1:].max()))
+    # Two layers' outputs in turn, and the first-layer outputs that a move has displaced.
+    signals = aligned(3, TILE * int(widths[1:].max()))
     blocks *= units * blocks * (chunks + 1) * LANES <= MAX_KEPT
     # Chunk sums and outputs of the first layer, and both for the move that was scored last.
-    kept = (aligned(units, blocks, chunks), aligned(blocks, units), aligned(2, blocks))
+    kept = (aligned(units, blocks, chunks), aligned(blocks, units), aligned(blocks, 2))
     data = (rows, network, objective, signals, kept)
     if not blocks:
         return Scoring(_loss, data)
@@ -128,25 +130,31 @@ def _drain(objective: Any) -> float:
 
 
 @compiled
-def _forward(known: Array, first_layer: int, *data: Any) -> float:
-    """The loss, from the inputs of `first_layer` as (chunk, block, column). Overflow gives inf."""
-    rows, network, objective, signals = data
+def _finish_tile(
+    inputs: Array, steps: Any, first_layer: int, start: int, soon: Array, data: Any
+) -> float:
+    """Run a tile through layers from `first_layer` on. Return any errors that are drained."""
+    rows, network, objective, signals, _ = data
+    weights, widths, starts, _ = network
+    blocks = len(rows[2])
+    tile = min(TILE, blocks - start)
+    for layer in range(first_layer, len(widths) - 1):
+        outputs, units = signals[layer & 1], widths[layer + 1]
+        own = (weights[starts[layer] :], widths[layer], units)
+        dense(inputs, steps, own, outputs, tile, _activation_of(layer, network), soon)
+        inputs, steps = outputs, (units, CHUNK)
+    for t in range(tile):
+        _add_errors(inputs, t * widths[-1], start + t, rows, objective)
+    full = (start + TILE) * LANES % ROWS_PER_PRODUCT == 0
+    return _drain(objective) if full or start + TILE >= blocks else 0.0
+
+
+@compiled
+def _with_penalty(total: float, network: Any, objective: Any) -> float:
+    """The loss. A network that overflows gets an infinite one."""
     weights, widths, starts, _ = network
     _, scale, l2, _, _ = objective
-    blocks, width = known.shape[1:3]
-    total = penalty = 0.0
-    for start in range(0, blocks, TILE):
-        tile, inputs = min(TILE, blocks - start), known[0, start]
-        steps = (width, CHUNK if first_layer else blocks * width)
-        for layer in range(first_layer, len(widths) - 1):
-            outputs, units = signals[layer % 2], widths[layer + 1]
-            own = (weights[starts[layer] :], widths[layer], units)
-            dense(inputs, steps, own, outputs, tile, _activation_of(layer, network))
-            inputs, steps = outputs, (units, CHUNK)
-        for t in range(tile):
-            _add_errors(inputs, t * widths[-1], start + t, rows, objective)
-        if (start + TILE) * LANES % ROWS_PER_PRODUCT == 0 or start + TILE >= blocks:
-            total += _drain(objective)
+    penalty = 0.0
     for layer in range(len(widths) - 1 if l2 else 0):
         for weight in weights[starts[layer] : starts[layer + 1] - widths[layer + 1]]:
             penalty += np.float64(weight) * weight
@@ -163,9 +171,13 @@ def _set_weights(state: Array, network: Any) -> None:
 
 @compiled
 def _loss(state: Array, *data: Any) -> float:
-    rows, network, objective, signals, _ = data
+    (x, _, _), network, objective, _, _ = data
     _set_weights(state, network)
-    return _forward(rows[0], 0, rows, network, objective, signals)
+    total = 0.0
+    steps = (x.shape[2], x.shape[1] * x.shape[2])
+    for start in range(0, x.shape[1], TILE):
+        total += _finish_tile(x[0, start], steps, 0, start, x[0, start + TILE :], data)
+    return _with_penalty(total, network, objective)
 
 
 @compiled
@@ -206,29 +218,28 @@ def _locate(move: Move, network: Any, blocks: int) -> tuple[int, int, int]:
 
 
 @compiled
-def _exchange(outputs: Array, at: int, trial: Array, block: int) -> None:
-    held = load(outputs, at)
-    store(outputs, at, load(trial, block))
-    store(trial, block, held)
-
-
-@compiled
 def _score_move(state: Array, move: Move, *data: Any) -> float:
-    rows, network, objective, signals, (sums, outputs, trial) = data
+    (x, _, _), network, objective, signals, (sums, outputs, trial) = data
     _set_weights(state, network)
     network[0][move.first] = move.new
     unit, chunk, changed = _locate(move, network, len(outputs))
-    new_sums, new_outputs, activation = trial[0], trial[1], _activation_of(0, network)
-    for block in range(changed):
-        store(new_sums, block, _first_sum(rows[0], network, block, unit, chunk))
-    for block in range(changed):
-        output = _unit_output(sums[unit, block], chunk, load(new_sums, block), activation)
-        store(new_outputs, block, output)
-        _exchange(outputs, block * len(sums) + unit, new_outputs, block)
-    loss = _forward(outputs[None], 1, rows, network, objective, signals)
-    for block in range(changed):
-        _exchange(outputs, block * len(sums) + unit, new_outputs, block)
-    return loss
+    total, units, activation, held = 0.0, len(sums), _activation_of(0, network), signals[2]
+    for start in range(0, len(outputs), TILE):
+        end = min(start + TILE, changed)
+        for block in range(start, end):
+            new_sum, own = _first_sum(x, network, block, unit, chunk), sums[unit, block]
+            output = _unit_output(own, chunk, new_sum, activation)
+            store(trial, 2 * block, new_sum)
+            store(trial, 2 * block + 1, output)
+            store(held, block - start, load(outputs, block * units + unit))
+            store(outputs, block * units + unit, output)
+            for k in range(min(len(own), 4)):
+                prefetch(own, TILE * len(own) + k)
+        soon = x[chunk, start + TILE :] if changed else x[0, :0]
+        total += _finish_tile(outputs[start], (units, CHUNK), 1, start, soon, data)
+        for block in range(start, end):
+            store(outputs, block * units + unit, load(held, block - start))
+    return _with_penalty(total, network, objective)
 
 
 @compiled
@@ -236,5 +247,5 @@ def _keep_move(state: Array, move: Move, *data: Any) -> None:
     _, network, _, _, (sums, outputs, trial) = data
     unit, chunk, changed = _locate(move, network, len(outputs))
     for block in range(changed):
-        store(sums[unit, block], chunk, load(trial[0], block))
-        store(outputs[block], unit, load(trial[1], block))
+        store(sums[unit, block], chunk, load(trial, 2 * block))
+        store(outputs[block], unit, load(trial, 2 * block + 1))

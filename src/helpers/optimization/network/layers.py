@@ -15,6 +15,7 @@ from helpers.optimization.native.lanes import (
     load,
     maximum,
     multiply_add,
+    prefetch,
     splat,
     store,
     tanh,
@@ -73,9 +74,13 @@ def _four_sums(inputs: Array, first: int, layer: Any, unit: int, chunk: int) -> 
 
 @compiled
 def dense(
-    inputs: Array, steps: Any, layer: Any, outputs: Array, blocks: int, activation: int
+    inputs: Array, steps: Any, layer: Any, outputs: Array, blocks: int, activation: int, soon: Array
 ) -> None:
-    """Fill outputs[block, unit]. `steps` lead from an input to the next block's and chunk's."""
+    """Fill outputs[block, unit]. `steps` lead from an input to the next block's and chunk's.
+
+    The activation keeps the multipliers busy and leaves memory idle, so it also fetches the lanes
+    that will be needed `soon`.
+    """
     (block_step, chunk_step), (_, fan_in, units) = steps, layer
     chunks, grouped = (fan_in + CHUNK - 1) // CHUNK, units // 4 * 4
     for block in range(blocks):
@@ -95,4 +100,6 @@ def dense(
                 total = total + chunk_sum(inputs, first + chunk * chunk_step, layer, unit, chunk)
             store(outputs, at + unit, total)
     for k in range(blocks * units if activation != IDENTITY else 0):
+        prefetch(soon, 2 * k)
+        prefetch(soon, 2 * k + 1)
         store(outputs, k, activate(load(outputs, k), activation))
