@@ -151,6 +151,11 @@ class DiscreteOptimization(_Comparison):
     def problem_size(self) -> int:
         return self.size or _DEFAULT_SIZES.get(self.problem, 200)
 
+    @property
+    def own_function(self) -> bool:
+        file = problem_file(self.problem)
+        return file is not None and file.suffix.lower() == ".py"
+
     def input_files(self) -> list[Path]:
         file = problem_file(self.problem)
         return _with_local_imports(file) if file else []
@@ -168,8 +173,7 @@ class DiscreteOptimization(_Comparison):
 
     @model_validator(mode="after")
     def _fits_the_problem(self) -> Self:
-        file = problem_file(self.problem)
-        own_function = file is not None and file.suffix == ".py"
+        file, own_function = problem_file(self.problem), self.own_function
         if own_function and self.size is None:
             raise ValueError("Your own function needs 'size', the length of the state it takes")
         if file and not own_function and self.size is not None:

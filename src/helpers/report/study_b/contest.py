@@ -139,9 +139,12 @@ class Contest:
         text = f"From best to worst, the order is {self._order(self.finals, self.ranking)}."
         first, *others = self.ranking
         close = [named(other) for other in others if self.beats(first, other) != Verdict.HOLDS]
+        tests = "The tests"
+        if (self.runs["stopped"] == "target").any():
+            tests += ", in which the quicker of two optimal runs wins,"
         if close:
-            return f"{text} The tests cannot place {first} above {listing(close, 'or')}."
-        return f"{text} The tests place {first} above each of the others." if others else text
+            return f"{text} {tests} cannot place {first} above {listing(close, 'or')}."
+        return f"{text} {tests} place {first} above each of the others." if others else text
 
     def _order(self, finals: dict[str, np.ndarray], ranking: list[str] | None = None) -> str:
         typical = {method: float(interquartile_mean(x)) for method, x in finals.items()}

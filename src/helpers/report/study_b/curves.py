@@ -164,11 +164,13 @@ class Ablation:
         _mark_optimum(axes, self.contest, vertical=True)
         return axes
 
+    def typical(self, variant: str) -> float:
+        return float(interquartile_mean(self.finals[variant]))
+
     def change(self, before: str, after: str) -> str:
         """What going from one variant to another does, as the end of a sentence."""
-        old, new = self.finals[before], self.finals[after]
-        first, second = (number(float(interquartile_mean(x))) for x in (old, new))
-        if rank_test(old, new) >= SIGNIFICANCE or first == second:
+        first, second = number(self.typical(before)), number(self.typical(after))
+        if rank_test(self.finals[before], self.finals[after]) >= SIGNIFICANCE or first == second:
             return f"makes no clear difference ({first} and {second})"
-        better = self.contest.sign * (interquartile_mean(new) - interquartile_mean(old)) > 0
+        better = self.contest.sign * (self.typical(after) - self.typical(before)) > 0
         return f"{'improves' if better else 'worsens'} the result from {first} to {second}"

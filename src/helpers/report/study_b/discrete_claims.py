@@ -59,7 +59,7 @@ def _slower_cooling(contest: Contest) -> Part:
         return Verdict.INCONCLUSIVE, "Fewer than two cooling factors had time to cool."
     slow, fast = max(ends), min(ends)
     gain = difference_interval(ends[slow], ends[fast])
-    text = f"Slower cooling ends higher: a factor of {slow:g} gains {gain:.1f} over {fast:g}."
+    text = f"Slower cooling ends higher: a factor of {slow:g} gains {gain:z.1f} over {fast:g}."
     return exceeds(gain), text
 
 
@@ -103,9 +103,25 @@ def _four_peaks(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     matches = (
         all_of(exceeds(lead, -0.01 * contest.optimum) for lead in leads.values()),
         f"MIMIC needs a tenth: its mean after {tenth:,} {contest.cost}, less that of {closest} "
-        f"after {contest.limit:,}, is {leads[closest]:.1f}.",
+        f"after {contest.limit:,}, is {leads[closest]:z.1f}.",
     )
-    return _in_brief(contest, "MIMIC"), [_place(contest, "MIMIC", best=True), matches]
+    brief = _in_brief(contest, "MIMIC")
+    if not contest.fair:
+        brief += f" At a tenth, MIMIC has {number(early.mean())}. {tenth_by_length(contest)}"
+    return brief, [_place(contest, "MIMIC", best=True), matches]
+
+
+def tenth_by_length(contest: Contest) -> str:
+    """A sentence on the lengths of run at which MIMIC's mean needs a tenth of the iterations."""
+    means = {method: contest.curves(method, contest.column).mean() for method in contest.methods}
+    mimic = means.pop("MIMIC")
+    lengths = [n for n in sorted({5000, 10_000, contest.limit}) if {n, n // 10} <= {*mimic.index}]
+    enough = [n for n in lengths if all(mimic[n // 10] >= mean[n] for mean in means.values())]
+    if len(enough) in (0, len(lengths)):
+        return f"A tenth is {'enough' if enough else 'too few'} at each length tried."
+    yes = listing((f"{n:,}" for n in enough), "or")
+    no = listing((f"{n:,}" for n in lengths if n not in enough), "or")
+    return f"A tenth is enough, on average, if runs end at {yes} iterations, but not at {no}."
 
 
 def _needs(iterations: int) -> dict[str, dict[str, int]]:

@@ -32,7 +32,7 @@ def _backpropagation(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     figures = f"train {train:.1%}, test {test:.1%}, ROC area {area:.3f}"
     reaches = all_of(exceeds(scores[name], value - 2 * POINT) for name, value in REPORTED.items())
     leads = {method: results.lead(GRADIENTS, method) for method in SEARCHES}
-    over = listing(f"{lead * 100:.1f} points over {method}" for method, lead in leads.items())
+    over = listing(f"{lead * 100:z.1f} points over {method}" for method, lead in leads.items())
     matches = all_of(exceeds(lead, -POINT) for lead in leads.values())
     parts = [
         (reaches, f"It reaches the reported scores: {figures}."),
@@ -72,7 +72,8 @@ def _best_cell(results: Trainings, name: str, settings: list[str], reported: tup
     place = 1 + sum(lead.value > 0 for lead in leads.values())
     return verdict, (
         f"{_cell_name(reported)} is best: it is number {place} of {len(cells) + 1}, and the best "
-        f"other cell, {_cell_name(rival)}, differs from it by {leads[rival] * 100:+.1f} points."
+        f"other cell, {_cell_name(rival)}, differs from it by {leads[rival] * 100:+z.1f} points, "
+        f"before the correction for {len(cells)} comparisons."
     )
 
 
@@ -83,11 +84,11 @@ def _cell_name(cell: tuple) -> str:
 def _annealing(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     results = Trainings(run, protocol)
     gap = difference_interval(results.final("SA"), results.final("RHC")) * 100
-    parts = [(within(gap, -2, 2), f"SA performs like RHC: they differ by {gap:+.1f} points.")]
+    parts = [(within(gap, -2, 2), f"SA performs like RHC: they differ by {gap:+z.1f} points.")]
     if not results.fair:
         settings = ["temperature", "cooling"]
         parts.insert(0, _best_cell(results, "annealing_grid", settings, ANNEALING_CELL))
-    return f"SA less RHC: {gap:+.1f} points.", parts
+    return f"SA less RHC: {gap:+z.1f} points.", parts
 
 
 def _genetic(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
@@ -99,10 +100,10 @@ def _genetic(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     lead = 100 * difference_interval(
         after_1000(["GA"], "test_accuracy"), after_1000(["RHC", "SA"], "test_accuracy")
     )
-    text = f"It leads RHC and SA by about 7 points at 1,000 {results.cost}: by {lead:+.1f}."
+    text = f"It leads RHC and SA by about 7 points at 1,000 {results.cost}: by {lead:+z.1f}."
     parts = [(within(lead, 3.5, 14), text)]
     if results.fair:
-        return f"Lead at equal cost: {lead:+.1f} points.", parts
+        return f"Lead at equal cost: {lead:+z.1f} points.", parts
     logs = difference_interval(
         *(np.log(after_1000(methods, "elapsed_seconds")) for methods in (["GA"], ["RHC", "SA"]))
     )
@@ -111,7 +112,7 @@ def _genetic(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     if run.parameters["genetic_grid_iterations"] >= 1000:
         grid = _best_cell(results, "genetic_grid", ["population", "mate", "mutate"], GENETIC_CELL)
     parts = [grid, *parts, (exceeds(cost, 25), f"It costs far more: {cost} times the time.")]
-    return f"Lead {lead:+.1f} points, at {cost.value:,.0f} times the time.", parts
+    return f"Lead {lead:+z.1f} points, at {cost.value:,.0f} times the time.", parts
 
 
 def fall_from_peak(curves: np.ndarray) -> Estimate:
@@ -125,7 +126,9 @@ def fall_from_peak(curves: np.ndarray) -> Estimate:
 
 def _overfitting(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     fall = fall_from_peak(Trainings(run, protocol).curves("GA").to_numpy()) * 100
-    text = f"Fall from the peak: {fall:.1f} points."
+    text = f"Fall from the peak: {fall:z.1f} points."
+    if fall.low == fall.high == 0:
+        text = "No fall: the mean test accuracy is highest at the end."
     return text, [(exceeds(fall, 1), text)]
 
 

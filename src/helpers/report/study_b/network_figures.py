@@ -57,7 +57,7 @@ def train_and_test(results: Trainings) -> list[Axes]:
         axes.legend(loc="lower right", ncols=3, columnspacing=1)
         panels.append(axes)
         seconds = results.curves(method, "elapsed_seconds")
-        band(times, seconds.columns, seconds, method)
+        band(times, seconds.columns, seconds, method, markevery=0.15, **marked(method))
     times.legend()
     return [*panels, times]
 

@@ -70,19 +70,24 @@ class Trainings:
         )
 
     def price(self) -> str:
-        """A sentence on how much sooner than a search backpropagation reaches the same loss."""
+        """A sentence on what it costs to reach the lowest validation loss that all methods do."""
         losses = {m: self.curves(m, "validation_loss").median() for m in (GRADIENTS, *SEARCHES)}
-        rival = min(SEARCHES, key=lambda method: losses[method].min())
-        level = max(losses[rival].min(), losses[GRADIENTS].min())
-        ours, theirs = (
-            self.curves(method, "evaluations").median()[losses[method] <= level].iloc[0]
-            for method in (GRADIENTS, rival)
-        )
+        level = max(loss.min() for loss in losses.values())
+        needs = {
+            method: self.curves(method, "evaluations").median()[loss <= level].iloc[0]
+            for method, loss in losses.items()
+        }
+        rival = min(SEARCHES, key=needs.__getitem__)
         return (
-            f"The search with the lowest validation loss is {rival}. Its median loss is down to "
-            f"{level:.3f} after about {theirs:,.0f} evaluations, and that of backpropagation after "
-            f"the equivalent of {ours:,.0f}."
+            f"To bring the median validation loss down to {level:.3f}, which all four do, "
+            f"backpropagation needs the equivalent of {needs[GRADIENTS]:,.0f} evaluations, and the "
+            f"quickest search, {rival}, about {float(f'{needs[rival]:.2g}'):,.0f}."
         )
+
+    def are_level(self) -> bool:
+        """Say whether each search's test accuracy is surely within a point of backpropagation's."""
+        leads = [self.lead(GRADIENTS, method) for method in SEARCHES]
+        return all(lead.low >= -0.01 and lead.high <= 0.01 for lead in leads)
 
     def table(self) -> pd.DataFrame:
         """Each method's final scores, as means over seeds, and its cost."""
@@ -134,7 +139,11 @@ class Trainings:
                 "Corrected p": holm([rank_test(*pair) for pair in pairs]),
             }
         )
-        table.attrs["formats"] = {"Lead (points)": ".1f", "P(it wins)": ".2f", "Corrected p": ".2g"}
+        table.attrs["formats"] = {
+            "Lead (points)": "z.1f",
+            "P(it wins)": ".2f",
+            "Corrected p": ".2g",
+        }
         return table
 
     def outcome(self) -> str:
@@ -157,7 +166,7 @@ def restarts_finding(run: ShownRun) -> str:
     """A sentence on what restarts do to the original RHC."""
     (_, plain), *variants = by_method(run.table("restarts"), "test_accuracy").items()
     changes = [
-        f"by {difference_interval(scores, plain) * 100:+.1f} points if it comes "
+        f"by {difference_interval(scores, plain) * 100:+z.1f} points if it comes "
         f"{name.removeprefix('RHC, restart ')} failures"
         for name, scores in variants
     ]
@@ -189,7 +198,7 @@ class Preparations:
         """What a change does to a method's test accuracy, as the end of a sentence."""
         change = self._corrected(self.scores[(method, *after)] - self.scores[(method, *before)])
         if change.low > 0:
-            return f"gains {change * 100:.1f} points"
+            return f"gains {change * 100:z.1f} points"
         if change.high < 0:
-            return f"loses {-change * 100:.1f} points"
-        return f"changes by {change * 100:+.1f} points, which may be chance"
+            return f"loses {-change * 100:z.1f} points"
+        return f"changes by {change * 100:+z.1f} points, which may be chance"
