@@ -95,14 +95,6 @@ class When(_OfExpression):
         return self.parse_text_to_nodes(self.options.get("otherwise", ""))
 
 
-class Show(_OfExpression):
-    def run(self) -> list[nodes.Node]:
-        text = self.evaluate()
-        if isinstance(text, Myst):
-            return self.parse_text_to_nodes(text)
-        return [nodes.paragraph(text=str(text))]
-
-
 class ShowClaims(_OfExpression):
     def run(self) -> list[nodes.Node]:
         claims = sorted(self.evaluate(), key=lambda claim: claim.id)
@@ -188,7 +180,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_role("eval", Eval(), override=True)
     app.add_directive("compute", Compute)
     app.add_directive("when", When)
-    app.add_directive("show", Show)
     app.add_directive("show-claims", ShowClaims)
     app.add_directive("show-figure", ShowFigure)
     app.add_directive("show-table", ShowTable)
