@@ -14,7 +14,7 @@ from helpers.activations.layers import HashedDropout
 from helpers.activations.metrics import all_scores
 from helpers.activations.slots import exact
 from helpers.activations.tables import table_of
-from helpers.activations.trainer import CPU_OPTIONS, Arrays, Population, Trainer
+from helpers.activations.trainer import CPU_OPTIONS, GPU_OPTIONS, Arrays, Population, Trainer
 from helpers.activations.training import train
 from helpers.activations.trials import Batch, Lane, Network, Split
 from helpers.activations.vocabulary import INITIALIZERS, UNARY
@@ -104,7 +104,7 @@ def test_every_primitive_compiles_to_its_value_and_slope():
         values, backward = jax.vjp(exact(functions), x)
         return values, backward(jax.numpy.ones_like(x))[0]
 
-    options = CPU_OPTIONS if jax.default_backend() == "cpu" else None
+    options = CPU_OPTIONS if jax.default_backend() == "cpu" else GPU_OPTIONS
     found = jax.jit(jax.vmap(values_and_slopes), compiler_options=options)(x)
     for function, own, values, slopes in zip(functions, x.astype(float), *found, strict=True):
         wanted = (function(own + 1e-8) - function(own - 1e-8)) / 2e-8

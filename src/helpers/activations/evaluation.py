@@ -133,9 +133,8 @@ class Evaluator:
         lanes = [_lane(trial) for _, trial in group]
         first = group[0][1]
         if not first.exact:  # each width is a compilation, so there are few of them
-            width = (
-                self.width if self.device == "cpu" else max(32, 1 << (len(lanes) - 1).bit_length())
-            )
+            step = max(16, 1 << len(lanes).bit_length() >> 3)
+            width = self.width if self.device == "cpu" else -(-len(lanes) // step) * step
             lanes += lanes[:1] * (min(width, self.width) - len(lanes))
         return Batch(lanes, self.network, first.split, first.epochs)
 

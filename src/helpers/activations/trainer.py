@@ -1,5 +1,6 @@
 """Train a population of networks side by side: Keras's model and Adam, run statelessly by JAX."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ CPU_OPTIONS = {
     "xla_cpu_multi_thread_eigen": False,  # sums must not depend on the number of cores
     "xla_disable_hlo_passes": "cse_barrier_expander",  # or it drops the barriers before fusing
 }
+# Choosing kernels by timing them gains a tenth, but takes minutes and differs from run to run.
+GPU_OPTIONS = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
 
 
 class Arrays(NamedTuple):
@@ -65,7 +68,7 @@ class Trainer:
         # The step count and the learning rate are the same in every lane.
         self.moment_axes = [None, None] + [0] * (len(self.optimizer.variables) - 2)
         self.on_cpu = jax.default_backend() == "cpu"
-        jit = partial(jax.jit, compiler_options=CPU_OPTIONS if self.on_cpu else None)
+        jit = partial(jax.jit, compiler_options=CPU_OPTIONS if self.on_cpu else GPU_OPTIONS)
         self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
         self.forward = jit(self._forward, static_argnums=0)
 
@@ -153,10 +156,12 @@ class Population:
                 streams=np.array([seeds.index(lane.seed) for lane in lanes]) if seeds[1:] else None,
             )
         )
-        starts = map(trainer.starting_point, lanes)
+        with ThreadPoolExecutor(8) as threads:  # a GPU would wait for one thread's draws
+            starts = (map if trainer.on_cpu else threads.map)(trainer.starting_point, lanes)
         self.variables = jax.tree.map(lambda *each: np.stack(each), *starts)
+        zeros = np.zeros if trainer.on_cpu else jnp.zeros
         self.moments = [
-            np.array(moment.value) if axis is None else np.zeros((len(lanes), *moment.shape), "f4")
+            np.array(moment.value) if axis is None else zeros((len(lanes), *moment.shape), "f4")
             for moment, axis in zip(trainer.optimizer.variables, trainer.moment_axes, strict=True)
         ]
 
