@@ -33,6 +33,7 @@ parts:
       - file: docs/own-data
       - file: docs/activations
       - file: docs/optimization
+      - file: docs/comparisons
       - file: docs/mlrose
       - file: docs/extending
       - file: docs/cluster
@@ -41,6 +42,7 @@ parts:
       - file: docs/benchmarks
       - file: docs/limits
       - file: docs/architecture
+      - file: docs/pages
   - caption: Appendices
     chapters:
       - file: appendix/deviations
