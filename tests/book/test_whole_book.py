@@ -111,7 +111,7 @@ def test_every_page_works_from_disk_on_a_phone(report, tab):
         tab.goto(page.as_uri())
         tab.evaluate("window.MathJax?.startup?.promise")
         broken = tab.evaluate("""() => [
-            ...[...document.querySelectorAll('.math')].filter(e => !e.querySelector('mjx-container')),
+            ...document.querySelectorAll('.math:not(:has(mjx-container))'),
             ...document.querySelectorAll('mjx-merror, [data-mjx-error]'),
             ...[...document.images].filter(image => !image.naturalWidth),
             ...(document.documentElement.scrollWidth > innerWidth ? [document.head] : []),

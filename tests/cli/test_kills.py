@@ -55,6 +55,17 @@ def test_a_toy_run_resumes(toy):
     assert squares["square"].tolist() == [n * n for n in range(100)]
 
 
+def test_killing_plain_papermill_leaves_no_process_and_no_run(toy):
+    values = ["-p", "workers", "2", "-p", "jobs", "1000", "-p", "pause", "0.1"]
+    with toy.start("papermill", "notebooks/toy.ipynb", "out.ipynb", *values) as papermill:
+        while not cached_bytes(toy):
+            assert papermill.poll() is None
+            time.sleep(0.1)
+        papermill.kill()
+    assert toy.survivors() == []
+    assert not (toy.folder / "results").exists()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("experiment", ["activation_german_credit", "nn_weights", "four_peaks"])
 def test_a_real_run_resumes_to_the_same_results(

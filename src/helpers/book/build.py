@@ -10,7 +10,7 @@ from pathlib import Path
 
 from helpers.runs import Project, code_digest, file_digest
 from helpers.runs.digests import value_digest
-from helpers.runs.project import CATALOGUE
+from helpers.runs.project import CATALOGUE, DEFAULT_PROFILE
 from helpers.runs.storing import reserved
 
 from .sources import gather
@@ -84,9 +84,12 @@ def _build_folder(project: Project) -> Path:
 
 def _context(project: Project, profile: str | None, files: Mapping[str, bytes]) -> str:
     """Hash all that a page's rendering depends on, besides the pages' own text."""
-    shown = [project.shown_run(name, profile) for name in project.experiments]
+    named = project.named_runs()
+    profiles = {profile, *(run.profile or DEFAULT_PROFILE for run in named)}
+    shown = [project.shown_run(name, p) for name in project.experiments for p in profiles]
     return value_digest(
-        [(str(run.path), run.info) for run in (*shown, *project.named_runs()) if run],
+        profile,
+        {str(run.path): run.info for run in (*shown, *named) if run},
         {name: name.endswith(_PAGE_SUFFIXES) or text.hex() for name, text in files.items()},
         file_digest(project.source / CATALOGUE),
         code_digest("helpers"),

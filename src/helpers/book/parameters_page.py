@@ -18,6 +18,7 @@ papermill or JupyterLab. [Commands](commands.md#setting-parameters) shows how to
 those that its own table names.
 """
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+_WIDEST_DEFAULT = 24  # a longer list would squeeze the other columns
 _KINDS = {"string": "text", "boolean": "true or false", "null": "none", "object": "mapping"}
 
 
@@ -40,7 +41,10 @@ def _fields_table(model: type[Parameters], names: list[str]) -> str:
     for name in names:
         field = schema["properties"][name]
         meaning = f"{field['description']} *Takes:* {_values(field, schema)}."
-        rows.append([f"`{name}`", _code(defaults[name]), meaning])
+        default = _code(defaults[name])
+        if len(default) > _WIDEST_DEFAULT:
+            default, meaning = "a list", f"{meaning} *Default:* {default}."
+        rows.append([f"`{name}`", default, meaning])
     return _table(["Parameter", "Default", "Meaning"], rows)
 
 
@@ -69,7 +73,8 @@ def _experiment_tables(project: Project, notebook: str) -> Iterator[str]:
                 columns.append({f: _code(settings.get(f)) for f in experiment.values(profile)})
             fields = dict.fromkeys(field for column in columns for field in column)
             rows = [[f"`{f}`", *(column.get(f, "") for column in columns)] for f in fields]
-            yield f"### Profiles of {name.replace('_', ' ')}\n\n{_table(['Parameter', *experiment.profiles], rows)}"
+            yield f"### Profiles of {name.replace('_', ' ')}\n"
+            yield _table(["Parameter", *experiment.profiles], rows)
 
 
 def _code(value: Any) -> str:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from helpers.report import ShownRun, load_run
 from helpers.runs import Project, RunFolder
+from helpers.runs.project import DEFAULT_PROFILE
 
 
 def shown_runs() -> list[ShownRun]:
@@ -20,8 +21,6 @@ def run_times(runs: list[ShownRun]) -> pd.DataFrame:
             "Date": run.info["started"][:10],
             "Minutes": run.info["duration_seconds"] / 60,
             "Workers": run.info["workers"],
-            "Hardware": _hardware(run),
-            "Commit": run.info["commit"],
         }
         for run in runs
     )
@@ -33,23 +32,31 @@ def _hardware(run: ShownRun) -> str:
     return machine if device.lower().startswith("cpu") else f"{machine}, {device}"
 
 
-def versions(runs: list[ShownRun]) -> pd.DataFrame:
-    """Return each package's version, with the experiments that used it if they differ."""
-    users: dict[tuple[str, str], list[str]] = {}
+def environments(runs: list[ShownRun]) -> pd.DataFrame:
+    """Return the hardware, the commit and each version, with the experiments that had it."""
+    users: dict[str, dict[str, list[str]]] = {}
     for run in runs:
-        for package in run.info["versions"].items():
-            users.setdefault(package, []).append(run.experiment)
+        facts = {"hardware": _hardware(run), "commit": run.info["commit"] or "unknown"}
+        for name, value in (facts | run.info["versions"]).items():
+            users.setdefault(name, {}).setdefault(value, []).append(run.experiment)
     rows = [
-        (*package, "all" if len(names) == len(runs) else ", ".join(names))
-        for package, names in sorted(users.items())
+        (name, value, "all" if len(names) == len(runs) else ", ".join(names))
+        for name, values in users.items()
+        for value, names in values.items()
     ]
-    return pd.DataFrame(rows, columns=["Package", "Version", "Experiments"])
+    return pd.DataFrame(rows, columns=["Part", "Version", "Experiments"])
 
 
-def default_for(run: RunFolder) -> ShownRun:
-    """Return the book's run of the experiment that `run` varies, or of the most similar one."""
+def default_for(run: RunFolder) -> RunFolder | None:
+    """Return the default run of the experiment that `run` varies, or of the most similar one.
+
+    That is the run at the same profile if there is one, so that only the reader's changes show.
+    """
     project = Project.find()
     experiment = project.experiments.get(run.info["experiment"]) or project.nearest_experiment(
         run.info["notebook"], run.parameters
     )
-    return load_run(experiment.name) if experiment else ShownRun(run.info["notebook"], None)
+    if experiment is None:
+        return None
+    alike = project.default_folder(experiment.name, run.profile or DEFAULT_PROFILE)
+    return RunFolder.if_present(alike) or load_run(experiment.name).folder

@@ -35,15 +35,18 @@ class Parameters(BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
     )
 
-    seed: int = Field(0, ge=0, lt=2**31, description="Seed from which all randomness derives.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**31, description="Seed from which all randomness derives."
+    )
     workers: int | None = Field(
-        None, ge=1, le=1024, description="Worker processes; by default, one for each core."
+        default=None, ge=1, le=1024, description="Worker processes; by default, one for each core."
     )
     scheduler: str | None = Field(
-        None, description="Address of a Dask scheduler to run on, such as `tcp://host:8786`."
+        default=None,
+        description="Address of a Dask scheduler to run on, such as `tcp://host:8786`.",
     )
     out: str | None = Field(
-        None, description="Run folder to write; by default, one under `results/`."
+        default=None, description="Run folder to write; by default, one under `results/`."
     )
 
     @classmethod
