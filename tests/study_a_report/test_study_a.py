@@ -36,6 +36,7 @@ def made_up(dataset, gain=0.0, searches=5, shape=None, share=0.4, noise=0.01, **
     fitness = random.random(60)
     tables = {
         "finals": finals,
+        "paper": pd.DataFrame({"method": ["paper 1", "ReLU"], "f1": 0.75, "accuracy": 0.75}),
         "functions": pd.DataFrame(
             [{"formula": "x", "monotonic": True, "non_negative": False, "hard_zero": False}]
         ).assign(**shape or {}),
@@ -120,6 +121,13 @@ def test_sentences_follow_the_data():
     assert "higher than ReLU, by 0.1" in sentence(0.15)
     assert "lower than ReLU, by 0.1" in sentence(-0.15)
     assert "could not be told apart" in sentence(0)
+
+
+def test_a_disagreement_about_relu_alone_is_pointed_out():
+    run = made_up("cifar10", 0.0)
+    assert not scores.baseline_caveat(made_up("cifar10", 0.1))
+    run.folder.table("paper").loc[1, "accuracy"] = 0.65
+    assert scores.baseline_caveat(run) == "our ReLU is 0.100 above the paper's"
 
 
 def test_shapes_must_agree_on_both_data_sets(verdicts):

@@ -76,13 +76,7 @@ def conclusion() -> str:
     for title, run in searched("fair").items():
         metric = run.info["metric"]["fair"]
         lead = scores.gain(run, "fair", scores.OURS, scores.BEST, metric)[0]
-        outcome = (
-            "beat"
-            if lead.low > 0
-            else "lost to"
-            if lead.high < 0
-            else "could not be told apart from"
-        )
+        outcome = scores.outcome_of(lead)
         outcomes.setdefault(outcome, []).append(f"{title} ({in_words(metric)} {lead:+.3f})")
     return " ".join(
         f"The fair search's winners {outcome} the best standard activation on {listing(where)}."

@@ -14,6 +14,7 @@ from . import scores
 from .source import EXPERIMENTS, fitness_name, heading, in_words
 
 ARMS = ("Fixed operators", "Random search")
+FEWEST_RANKED = 10  # a converged population may hold only a handful of distinct trees
 
 
 def _development(run: ShownRun, protocol: str, label: str) -> float:
@@ -115,6 +116,7 @@ def rank_table(run: ShownRun) -> pd.DataFrame:
     columns = {
         f"{len(rows)} {kind} trees": [rank_agreement(rows, version) for version in versions]
         for kind, rows in run.table("fidelity").groupby("kind", sort=False)
+        if kind == "random" or len(rows) >= FEWEST_RANKED
     }
     return pd.DataFrame(columns, pd.Index(versions.values(), name="Trained again with"))
 

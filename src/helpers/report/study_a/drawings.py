@@ -24,10 +24,13 @@ def tree(
     activation: Activation,
     title: str,
     marked: Mapping[Activation, str] | None = None,
+    narrow: bool = True,
 ) -> Axes:
     """Draw a tree as deep as fits, with dots for the rest and the `marked` subtrees in colour."""
     shown = max(d for d in range(activation.depth + 1) if _leaves(activation, d) <= MOST_LEAVES)
-    axes = panel(title=title, size=(PANEL_INCHES[0], 0.75 + 0.3 * shown))
+    needed = max(1.8, 0.55 * _leaves(activation, shown) + 0.6)
+    width = min(needed, PANEL_INCHES[0]) if narrow else PANEL_INCHES[0]
+    axes = panel(title=title, size=(width, 0.75 + 0.3 * shown))
     places = count()
 
     def draw(node: Activation, depth: int, ink: str) -> float:

@@ -27,7 +27,7 @@ def crossover() -> list[Axes]:
         for role, branches in (("Parent", _BRANCHES), ("Child", _BRANCHES[::-1]))
     ]
     trees = [
-        tree(function, f"{name}: {function}", marked)
+        tree(function, f"{name}: {function}", marked, narrow=False)
         for family in families
         for name, function in family.items()
     ]

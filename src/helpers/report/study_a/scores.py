@@ -74,6 +74,12 @@ def gain(
     return paired_test(run, left - right)
 
 
+def outcome_of(lead: Estimate) -> str:
+    if lead.low > 0:
+        return "beat"
+    return "lost to" if lead.high < 0 else "could not be told apart from"
+
+
 def comparison(first: str, second: str, difference: Estimate, metric: str) -> str:
     """A sentence about a difference, which claims no more than its interval does."""
     what = in_words(metric)
@@ -151,16 +157,50 @@ def beside_the_paper(run: ShownRun) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Function", "From", *map(heading, metrics), spread])
 
 
-def agreement_with_the_paper(run: ShownRun) -> str:
+def _gaps(run: ShownRun) -> pd.Series:
+    """Our score less the paper's, for each of its rows."""
     metric = experiment_of(run).metric
     reported = run.table("paper").set_index("method")[metric]
-    gaps = pd.Series({m: mean(run, "original", heading(m), metric) for m in reported.index})
-    gaps -= reported
+    ours = pd.Series({m: mean(run, "original", heading(m), metric) for m in reported.index})
+    return ours - reported
+
+
+def baseline_caveat(run: ShownRun) -> str:
+    """A warning if we disagree with the paper mainly about ReLU; otherwise empty."""
+    gaps = _gaps(run)
+    if abs(gaps["ReLU"]) <= 2 * gaps.drop("ReLU").abs().max():
+        return ""
+    side = "above" if gaps["ReLU"] > 0 else "below"
+    return f"our ReLU is {abs(gaps['ReLU']):.3f} {side} the paper's"
+
+
+def agreement_with_the_paper(run: ShownRun) -> str:
+    gaps, metric = _gaps(run), in_words(experiment_of(run).metric)
     others = gaps.drop("ReLU")
-    return (
-        f"In {in_words(metric)}, our ReLU differs from the paper's by {gaps['ReLU']:+.3f}, and our "
-        f"runs of its functions differ from its own by {others.min():+.3f} to {others.max():+.3f}."
+    sentence = (
+        f"In {metric}, our ReLU differs from the paper's by {gaps['ReLU']:+.3f}, and our runs of "
+        f"its functions differ from its own by {others.min():+.3f} to {others.max():+.3f}."
     )
+    if baseline_caveat(run):
+        sentence += " So we disagree about the baseline far more than about the evolved functions."
+    return sentence
+
+
+def one_by_one(run: ShownRun) -> str:
+    """Which of the paper's functions gain on ReLU, since one poor function can sink their mean."""
+    metric, outcomes = experiment_of(run).metric, {}
+    for label in _their_labels(run):
+        lead = gain(run, "original", label, "ReLU", metric)[0]
+        outcomes[label] = outcome_of(lead)
+    clauses = [
+        f"{listing(label for label in outcomes if outcomes[label] == outcome)} {outcome} ReLU"
+        for outcome in dict.fromkeys(outcomes.values())
+    ]
+    return f"Taken singly, {'; '.join(clauses)}."
+
+
+def _their_labels(run: ShownRun) -> list[str]:
+    return [heading(method) for method in run.table("paper").method if method != "ReLU"]
 
 
 def forest(estimates: Mapping[str, Estimate], xlabel: str, title: str = "") -> Axes:
@@ -179,7 +219,7 @@ def forest(estimates: Mapping[str, Estimate], xlabel: str, title: str = "") -> A
 
 
 def gains_over_relu(run: ShownRun) -> list[Axes]:
-    labels = [heading(method) for method in run.table("paper").method if method != "ReLU"]
+    labels = _their_labels(run)
     labels += [label for label in (OURS, "ReLU (tuned)", BEST) if has(run, "original", label)]
     metrics = [experiment_of(run).metric]
     if run.info["task"] == "binary":
@@ -212,7 +252,7 @@ def standings(run: ShownRun, protocol: str) -> pd.DataFrame:
     )
     table["Winners' lead"] = [None, *leads]
     table["p"] = [None, *holm(p_values)]
-    table.attrs["formats"] = {"Winners' lead": "+.3f"}
+    table.attrs["formats"] = {"Winners' lead": "+.3f", "p": ".2g"}
     return table
 
 

@@ -21,22 +21,23 @@ class Experiment(NamedTuple):
     initializers: tuple[str, ...]
     generations: int
     final_epochs: int
-    search_rows: int
+    training_rows: int
+    development_rows: int
     final_rows: int
 
 
 EXPERIMENTS = {
     "german_credit": Experiment(
         "German Credit", "A1", "f1", (0.01098, 0.01408, 0.00712, 0.00754),
-        ("random_uniform",), 200, 50, 467, 667,
+        ("random_uniform",), 200, 50, 467, 200, 667,
     ),
     "nsl_kdd": Experiment(
         "NSL-KDD", "A2", "accuracy", (0.01847, 0.01122, 0.01836, 0.00616),
-        ("truncated_normal", "glorot_normal"), 30, 100, 113_376, 113_376,
+        ("truncated_normal", "glorot_normal"), 30, 100, 113_376, 12_597, 113_376,
     ),
     "cifar10": Experiment(
         "CIFAR-10", "A3", "accuracy", (0.0066, 0.00567, 0.0055, 0.01136),
-        ("orthogonal",), 30, 100, 45_000, 45_000,
+        ("orthogonal",), 30, 100, 45_000, 5_000, 45_000,
     ),
 }  # fmt: skip
 POPULATION, EPOCHS, FINAL_RUNS = 500, 50, 50
@@ -91,19 +92,20 @@ def scale(run: ShownRun) -> pd.DataFrame:
     known, settings, rows = experiment_of(run), run.info["settings"], run.info["rows"]
     columns = {
         "The paper": [
-            *(1, POPULATION, known.generations, EPOCHS, known.search_rows),
+            *(1, POPULATION, known.generations, EPOCHS),
+            *(known.training_rows, known.development_rows),
             *(FINAL_RUNS, known.final_epochs, known.final_rows),
         ]
     }
     for protocol in run.info["metric"]:
         columns[f"Ours, {protocol}"] = [
             *search_size(run, protocol).values(),
-            *(settings["epochs"], rows["search"]),
+            *(settings["epochs"], rows["search"], rows["development"]),
             *(settings["final_runs"], settings["final_epochs"], rows["final"]),
         ]
     sizes = [
         *("Independent searches", "First population", "Generations"),
-        *("Epochs of a full training", "Training rows in the search"),
+        *("Epochs of a full training", "Training rows in the search", "Development rows"),
         *(
             "Final runs of a function, per search",
             "Epochs of a final run",

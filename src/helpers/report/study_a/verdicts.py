@@ -98,6 +98,10 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
             verdict, evidence = exceeds(gain), scores.compare(run, protocol, label, rival, metric)
             if protocol == "original" and np.isfinite(gain.low):
                 evidence += f" {_place_of(float(np.mean(evolved)) - relu, gain)}"
+            if label == scores.THEIRS:
+                evidence += f" {scores.one_by_one(run)}"
+            if label == scores.THEIRS and (caveat := scores.baseline_caveat(run)):
+                evidence += f" Note that {caveat}, perhaps through a setting that we had to choose."
             diverged = scores.runs_of(run, protocol, label).diverged.mean()
             if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
                 verdict = Verdict.INCONCLUSIVE
@@ -109,6 +113,8 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
             gains.append(f"{short} {gain:+.3f}" if len(contenders) > 1 else f"{gain:+.3f}")
         against = "ReLU" if rival == "ReLU" else "the best standard"
         ours = f"{in_words(metric)} against {against}: {'; '.join(gains)}"
+        if protocol == "original" and (caveat := scores.baseline_caveat(run)):
+            ours += f" ({caveat})"
     return _claim(
         known.claim,
         f"On {known.title}, evolved functions beat ReLU.",

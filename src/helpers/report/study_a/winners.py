@@ -93,6 +93,22 @@ def shape_sentence(run: ShownRun, protocol: str) -> str:
     )
 
 
+def rediscoveries(run: ShownRun, protocol: str) -> str:
+    """Which searches' best function is ReLU, or one of the paper's, in disguise."""
+    x = np.linspace(-10, 10, 401)
+    known = {
+        "ReLU" if row.method == "ReLU" else f"the paper's {row.formula}": row.formula
+        for row in run.table("paper").itertuples()
+    }
+    found = [
+        f"The best function of {search.lower()} is {name}."
+        for search, function in _best(run, protocol).items()
+        for name, formula in known.items()
+        if np.allclose(function(x), Activation.parse(formula)(x))
+    ]
+    return " ".join(found)
+
+
 def slope_sentence(run: ShownRun, protocol: str) -> str:
     """How steep the winners are, which changes the learning rate and the penalty in effect."""
     x = np.linspace(-1, 1, 201)
