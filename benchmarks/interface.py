@@ -88,7 +88,7 @@ def _job_overhead() -> Row:
 def _two_workers(folder: Path, experiment: str) -> Row:
     """Whole runs at the quick profile. The compiled code is cached, and no evaluation is."""
     row = Row(f"`{experiment}`, two workers", "run", [], "one worker", [], target=1.8)
-    for workers, times in [("2", []), *[("2", row.ours), ("1", row.theirs)] * 2]:
+    for workers, times in [("2", []), ("2", row.ours), ("1", row.theirs)]:  # the first compiles
         for evaluations in folder.glob("*.sqlite"):
             evaluations.unlink()
         _command(folder, "run", experiment, "-p", "workers", workers, "--force")()
