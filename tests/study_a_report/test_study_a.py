@@ -32,7 +32,7 @@ def made_up(dataset, gain=0.0, searches=5, shape=None, share=0.4, noise=0.01, **
         for search in range(1, searches + 1)
         for run in range(5)
         for group, method, lead in entrants
-    ).assign(diverged=False)
+    ).assign(diverged=False, mcc=0.4)
     fitness = random.random(60)
     tables = {
         "finals": finals,

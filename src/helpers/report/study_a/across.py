@@ -77,7 +77,7 @@ def conclusion() -> str:
         metric = run.info["metric"]["fair"]
         lead = scores.gain(run, "fair", scores.OURS, scores.BEST, metric)[0]
         outcome = scores.outcome_of(lead)
-        outcomes.setdefault(outcome, []).append(f"{title} ({in_words(metric)} {lead:+.3f})")
+        outcomes.setdefault(outcome, []).append(f"{title} ({in_words(metric)} {lead:+z.3f})")
     return " ".join(
         f"The fair search's winners {outcome} the best standard activation on {listing(where)}."
         for outcome, where in outcomes.items()

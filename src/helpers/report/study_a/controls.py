@@ -38,7 +38,7 @@ def arms(run: ShownRun) -> pd.DataFrame:
         pd.Index(labels, name="Found by"),
     )
     table.insert(2, "Change", table.Test - table.Development)
-    table.attrs["formats"] = dict.fromkeys(table.columns[2:], "+.3f")
+    table.attrs["formats"] = dict.fromkeys(table.columns[2:], "+z.3f")
     return table
 
 
@@ -60,7 +60,7 @@ def overfitting_sentence(run: ShownRun, protocol: str) -> str:
     test = scores.mean(run, protocol, ours, metric) - scores.mean(run, protocol, rival, metric)
     return (
         f"Against the best standard activation, a search's best function stood at "
-        f"{development:+.3f} on the development rows that chose them both, and at {test:+.3f} on "
+        f"{development:+z.3f} on the development rows that chose them both, and at {test:+z.3f} on "
         "the test rows."
     )
 
@@ -76,11 +76,13 @@ def shift_sentence(run: ShownRun) -> str:
 
 def reranking_sentence(run: ShownRun) -> str:
     finalists = run.table("reranking").query("group == 'evolved'")
-    first = finalists.drop_duplicates("search")
+    first, sound = finalists.drop_duplicates("search"), finalists[np.isfinite(finalists.fitness)]
+    failed = len(finalists) - len(sound)
     return (
         f"On fresh splits and seeds, the finalists' mean {fitness_name(run, 'fair')} went from "
-        f"{finalists.search_fitness.mean():.3f} to {finalists.fitness.mean():.3f}, and the first "
-        f"place changed hands in {(~first.chosen).sum()} of {len(first)}."
+        f"{sound.search_fitness.mean():.3f} to {sound.fitness.mean():.3f}"
+        f"{f', leaving out {failed} that diverged' if failed else ''}. The first place changed "
+        f"hands in {(~first.chosen).sum()} of {counted(len(first), 'search', 'searches')}."
     )
 
 
@@ -100,6 +102,11 @@ def rank_agreement(candidates: pd.DataFrame, version: str) -> Estimate:
     return bootstrap_interval(
         candidates.table, candidates[version], statistic=spearman, paired=True
     )
+
+
+def is_noise(run: ShownRun) -> bool:
+    """Whether two seeds disagree so much that the interval of their rank correlation spans 0."""
+    return run.has("fidelity") and -1 <= rank_agreement(checked(run), "other_seed").low <= 0
 
 
 def _versions(run: ShownRun) -> dict[str, str]:
@@ -161,7 +168,7 @@ def transfer(run: ShownRun) -> pd.DataFrame:
         }
         for (dataset, protocol), (moved, relu, metric) in _transfers(run).items()
     )
-    table.attrs["formats"] = {"Difference": "+.3f", "Diverged": ".0%"}
+    table.attrs["formats"] = {"Difference": "+z.3f", "Diverged": ".0%"}
     return table
 
 

@@ -36,6 +36,8 @@ def tree(
     def draw(node: Activation, depth: int, ink: str) -> float:
         ink = (marked or {}).get(node, ink)
         label = node.formula if not node.args else (SYMBOLS | SHORT_NAMES).get(node.op, node.op)
+        if node.op == "number":
+            label = f"{node.constant:.3g}"
         if node.args and depth < shown:
             below = [draw(arg, depth + 1, ink) for arg in node.args]
             x = sum(below) / len(below)

@@ -150,5 +150,8 @@ def drift_sentence(run: ShownRun) -> str:
     )
     return (
         f"With random fitness, one of the two tree crossovers ended below {GONE:.0%} in {extreme} "
-        f"of {counted(len(drift), 'search', 'searches')}. {finding}"
+        f"of {counted(len(drift), 'search', 'searches')}. {finding} Leaf-biased crossover, which "
+        f"seldom changes a tree, ends at {table['Final share']['Leaf-biased']:.0%} on average. It "
+        f"reaches {table['Under fixed noise']['Leaf-biased']:.0%} when each tree merely keeps a "
+        "random fitness, and there is nothing to discover."
     )

@@ -89,12 +89,12 @@ def comparison(first: str, second: str, difference: Estimate, metric: str) -> st
         return f"{first} scored lower than {second}, by {-difference:.3f} in {what}."
     if not np.isfinite(difference.low):
         return (
-            f"{first} stood at {difference:+.3f} in {what} against {second}, "
+            f"{first} stood at {difference:+z.3f} in {what} against {second}, "
             "on too few samples for an interval."
         )
     return (
         f"{first} could not be told apart from {second}: "
-        f"the difference in {what} is {difference:+.3f}."
+        f"the difference in {what} is {difference:+z.3f}."
     )
 
 
@@ -122,9 +122,17 @@ def divergences(run: ShownRun, protocol: str) -> str:
     return f"Left out as diverged: {counted(len(failed), 'final run')} ({counts})."
 
 
+def constant_share(run: ShownRun, protocol: str) -> float:
+    return float((runs_of(run, protocol, OURS).mcc == 0).mean())
+
+
+def often_constant(run: ShownRun, protocol: str) -> bool:
+    return has(run, protocol, OURS) and constant_share(run, protocol) > 0.1
+
+
 def constant_answers(run: ShownRun, protocol: str) -> str:
     """How often a winner learned nothing when it was trained with new seeds."""
-    share = (runs_of(run, protocol, OURS).mcc == 0).mean()
+    share = constant_share(run, protocol)
     if not share:
         return "No final run of our winners gave a constant answer."
     return f"In {share:.1%} of our winners' final runs the MCC was 0, as for a constant answer."
@@ -178,8 +186,8 @@ def agreement_with_the_paper(run: ShownRun) -> str:
     gaps, metric = _gaps(run), in_words(experiment_of(run).metric)
     others = gaps.drop("ReLU")
     sentence = (
-        f"In {metric}, our ReLU differs from the paper's by {gaps['ReLU']:+.3f}, and our runs of "
-        f"its functions differ from its own by {others.min():+.3f} to {others.max():+.3f}."
+        f"In {metric}, our ReLU differs from the paper's by {gaps['ReLU']:+z.3f}, and our runs of "
+        f"its functions differ from its own by {others.min():+z.3f} to {others.max():+z.3f}."
     )
     if baseline_caveat(run):
         sentence += " So we disagree about the baseline far more than about the evolved functions."
@@ -252,7 +260,7 @@ def standings(run: ShownRun, protocol: str) -> pd.DataFrame:
     )
     table["Winners' lead"] = [None, *leads]
     table["p"] = [None, *holm(p_values)]
-    table.attrs["formats"] = {"Winners' lead": "+.3f", "p": ".2g"}
+    table.attrs["formats"] = {"Winners' lead": "+z.3f", "p": ".2g"}
     return table
 
 

@@ -78,7 +78,7 @@ def _claim(
 
 def _place_of(reported: float, gain: Estimate) -> str:
     place = "above" if reported > gain.high else "below" if reported < gain.low else "within"
-    return f"The paper's mean gain, {reported:+.3f}, lies {place} our interval."
+    return f"The paper's mean gain, {reported:+z.3f}, lies {place} our interval."
 
 
 def _beats_relu(dataset: str, protocol: str) -> Claim:
@@ -110,7 +110,7 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
             searched = label == scores.OURS and verdict != Verdict.HOLDS
             large_enough = _large_enough(run, protocol, searched)
             parts.append(_judged(verdict, evidence, large_enough))
-            gains.append(f"{short} {gain:+.3f}" if len(contenders) > 1 else f"{gain:+.3f}")
+            gains.append(f"{short} {gain:+z.3f}" if len(contenders) > 1 else f"{gain:+z.3f}")
         against = "ReLU" if rival == "ReLU" else "the best standard"
         ours = f"{in_words(metric)} against {against}: {'; '.join(gains)}"
         if protocol == "original" and (caveat := scores.baseline_caveat(run)):
@@ -142,6 +142,8 @@ def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> tuple[l
         share = proportion_interval(yes, total)
         searches = counted(total, "search", "searches")
         evidence = f"{title}: {wording} in {yes} of {searches}, or {share:.0%}."
+        if scores.often_constant(run, protocol):
+            evidence += " These winners often learn nothing, perhaps through our own choices."
         enough = total >= scores.FEWEST_SAMPLES and _large_enough(run, protocol)
         parts.append(_judged(verdict, evidence, enough))
         tallies.append(f"{title} {yes} of {total}")
@@ -249,7 +251,9 @@ def _ranks(protocol: str) -> Claim:
             columns = trees.table, trees.short, trees.other_seed
             estimate = bootstrap_interval(*columns, statistic=_shortfall, paired=True)
             threshold = -RANK_SLACK
-            evidence = f"the rank correlation, less that between two seeds, is {estimate:+.2f}"
+            seeds = controls.rank_agreement(trees, "other_seed").value
+            evidence = f"the rank correlation, less the {seeds:.2f} between two seeds, is "
+            evidence += f"{estimate:+.2f}"
         evidence = f"{known.title}: over {len(trees)} random trees {evidence}."
         parts.append(
             _judged(exceeds(estimate, threshold), evidence, len(trees) >= FEWEST_CANDIDATES)
