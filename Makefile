@@ -50,8 +50,9 @@ lint: $(READY) ## Lint and check types
 bench: $(READY) ## Time evobook beside its peers
 	$(RUN) benchmarks
 
-docs: $(READY) ## Write docs/parameters.md from the parameter models
+docs: $(READY) ## Write docs/parameters.md and the README's figure
 	$(RUN) helpers.book.parameters_page
+	$(RUN) helpers.book.readme_figure
 
 setup: $(READY) ## Install evobook and its pinned dependencies in .venv
 

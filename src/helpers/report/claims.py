@@ -78,7 +78,11 @@ def scorecard(claims: Iterable[Claim]) -> pd.DataFrame:
         stated = f"{Myst.escape(claim.statement)} *Source: {Myst.escape(claim.source)}*"
         link = f"{{ref}}`{claim.id} <{claim.link}>`"
         row = rows.setdefault(claim.id, {"Claim": Myst(f"**{link}** {stated}")})
-        row[PROTOCOLS[claim.protocol]] = Myst(f"{claim.verdict.badge} {Myst.escape(claim.ours)}")
+        cell = f"{claim.verdict.badge} {Myst.escape(claim.ours)}"
+        held = sum(verdict == Verdict.HOLDS for verdict, _ in claim.parts)
+        if 0 < held < len(claim.parts):
+            cell += f" *Parts that hold: {held} of {len(claim.parts)}.*"
+        row[PROTOCOLS[claim.protocol]] = Myst(cell)
     return pd.DataFrame(rows.values(), dtype=object)
 
 

@@ -18,6 +18,7 @@ from .text import listing
 from .theme import PALETTE, colour, panel
 
 PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
+_REACH = 6  # points on either side of zero; a gain further out is written as a number
 _ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.INCONCLUSIVE: "inconclusive"}
 
 
@@ -66,6 +67,22 @@ def trainings() -> Trainings | None:
     return Trainings(run, "fair") if run.has("runs", "fair") else None
 
 
+def activations_sentence() -> str:
+    """On which data sets the fair search beat the best standard activation."""
+    leads = {
+        title: scores.gain(run, "fair", scores.OURS, scores.BEST, run.info["metric"]["fair"])[0]
+        for title, run in across.searched("fair").items()
+    }
+    if not leads:
+        return ""
+    if won := [title for title, lead in leads.items() if lead.low > 0]:
+        return f"Tested fairly, evolved activations beat the best standard one on {listing(won)}."
+    return (
+        "Tested fairly, evolved activations show no gain over the best standard one on "
+        f"{listing(leads, 'or')}."
+    )
+
+
 def leaders() -> str:
     """Who is best on each discrete problem at equal cost, where the tests can tell."""
     found = []
@@ -88,6 +105,7 @@ def _claimed_and_found() -> Axes | None:
     if not runs:
         return None
     axes = panel("Gain on test rows (points)", title="Evolved activations against ReLU")
+    axes.set_xlim(-_REACH, _REACH)
     axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
     labels = []
     for row, (title, run) in enumerate(runs.items()):
@@ -103,7 +121,13 @@ def _claimed_and_found() -> Axes | None:
         ):
             gain = scores.gain(run, "original", group, "ReLU", metric)[0] * 100
             axes.plot([gain.low, gain.high], [row + shift] * 2, color=PALETTE[ink])
-            axes.plot(gain.value, row + shift, "o", color=PALETTE[ink], markersize=5, label=label)
+            shown = np.clip(gain.value, -0.95 * _REACH, 0.95 * _REACH)
+            axes.plot(shown, row + shift, "o", color=PALETTE[ink], markersize=5, label=label)
+            if shown != gain.value:
+                side = "left" if shown < 0 else "right"
+                axes.text(
+                    shown, row + shift + 0.24, f"{gain:+.0f}", color=PALETTE[ink], ha=side, size=7.5
+                )
         labels.append(f"{title}\n{in_words(metric)}")
     return _with_rows(axes, labels)
 

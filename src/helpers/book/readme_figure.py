@@ -1,0 +1,15 @@
+"""Draw the first page's figure from the published runs, for the README."""
+
+import os
+
+from helpers.report import overview
+from helpers.report.shown import PROFILE_VARIABLE
+from helpers.report.theme import as_svg
+from helpers.runs import Project
+
+if __name__ == "__main__":
+    os.environ.pop(PROFILE_VARIABLE, None)
+    folder = Project.find().source / "docs" / "figures"
+    folder.mkdir(exist_ok=True)
+    for name, panel in zip(("activations", "optimizers"), overview.headline(), strict=True):
+        (folder / f"{name}.svg").write_bytes(as_svg(panel))
