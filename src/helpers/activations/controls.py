@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
+from helpers.activations.arms import EvolvedSearch, identity
 from helpers.activations.entrants import Entrant
-from helpers.activations.evolution import Evolution
+from helpers.activations.evolution import SHARE_COLUMNS, Evolution
 from helpers.activations.expression import Activation, X
 from helpers.activations.finals import final_runs
 from helpers.activations.genome import Breeder
 from helpers.activations.parameters import BREEDING, ActivationSearch
-from helpers.activations.searches import SHARE_COLUMNS, EvolvedSearch, identity
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial

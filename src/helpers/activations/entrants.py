@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
+from helpers.activations.arms import Search
 from helpers.activations.expression import Activation
-from helpers.activations.searches import Search
 from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial
 

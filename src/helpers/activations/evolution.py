@@ -10,6 +10,8 @@ from helpers.activations.genome import Breeder, Genome, Variation
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.vocabulary import GENES
 
+SHARE_COLUMNS = ["generation", "gene", "allele", "share"]
+
 
 class Evolution:
     """Call `advance` for the next generation, then `select_by` with its members' fitness."""

@@ -1,0 +1,139 @@
+"""The searches that a run compares: evolution, with or without self-adaptation, and chance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from helpers.activations.evolution import Evolution
+from helpers.activations.genome import Breeder, Genome
+from helpers.activations.paper import Stage
+from helpers.activations.seeds import seeded_random
+from helpers.activations.study import Study
+from helpers.activations.tables import fingerprint
+from helpers.activations.trials import Candidate, Trial
+
+FIXED_OPERATORS = {
+    "tree_crossover": ["subtree"],
+    "tree_mutation": ["node_replacement"],
+    "chromosome_crossover": ["one_point"],
+}
+_DRAWING_ROUNDS = 20  # few primitives may allow fewer distinct functions than are wanted
+
+
+def identity(candidate: Candidate) -> tuple[str, str]:
+    """Equal for candidates that train alike."""
+    return fingerprint(candidate.activation), candidate.initializer
+
+
+class Search:
+    """One arm of one repeat: what it has trained, and the best that it has found."""
+
+    def __init__(self, study: Study, protocol: str, number: int, arm: str) -> None:
+        self.study, self.protocol, self.number, self.arm = study, protocol, number, arm
+        self.splits = study.development(number, study.search_draws(protocol))
+        self.label = {"protocol": protocol, "search": number, "arm": arm}
+        self.trained: set[int] = set()
+        self.best: list[tuple[float, Genome]] = []
+        self.epochs = 0
+        self.generations: list[dict[str, Any]] = []
+
+    def propose(self, stage: Stage) -> list[Genome]:
+        raise NotImplementedError
+
+    def trials(self, genomes: Sequence[Genome], epochs: int) -> list[Trial]:
+        candidates = [genome.candidate for genome in genomes]
+        return [Trial(c, split, epochs, seed) for split, seed in self.splits for c in candidates]
+
+    def mark(self, genome: Genome, epochs: int) -> int:
+        return hash((identity(genome.candidate), epochs))
+
+    def learn(
+        self, stage: Stage, genomes: list[Genome], fitness: np.ndarray, short: np.ndarray
+    ) -> None:
+        """Take in a generation. `fitness` is NaN for those that got only the `short` training."""
+        self._remember_best(stage, genomes, fitness)
+        measured = fitness[~np.isnan(fitness)]
+        finite = measured[np.isfinite(measured)]
+        activations = [genome.tree.activation for genome in genomes]
+        self.generations.append(
+            {
+                "generation": len(self.generations) + 1,
+                "population": len(genomes),
+                "epochs": stage.epochs,
+                "trainings": len(self.trained) * len(self.splits),
+                "best_fitness": self.best[0][0] if self.best else np.nan,
+                "median_fitness": np.median(finite) if len(finite) else np.nan,
+                "diverged_share": 1 - len(finite) / len(measured) if len(measured) else np.nan,
+                "distinct_functions": len(set(map(fingerprint, activations))),
+                "mean_size": _mean([activation.size for activation in activations]),
+                "mean_depth": _mean([activation.depth for activation in activations]),
+            }
+        )
+
+    def _remember_best(self, stage: Stage, genomes: list[Genome], fitness: np.ndarray) -> None:
+        earlier = self.best if stage.epochs == self.epochs else []
+        scored = [pair for pair in zip(fitness.tolist(), genomes, strict=True) if pair[0] > -np.inf]
+        distinct: dict[str, tuple[float, Genome]] = {}
+        for pair in sorted(earlier + scored, key=lambda p: (-p[0], p[1].tree.activation.size)):
+            distinct.setdefault(fingerprint(pair[1].tree.activation), pair)
+        settings = self.study.settings
+        self.best = list(distinct.values())[: max(settings.finalists, settings.elites)]
+        self.epochs = stage.epochs
+
+
+class EvolvedSearch(Search):
+    def __init__(self, study: Study, protocol: str, number: int, arm: str = "evolution") -> None:
+        super().__init__(study, protocol, number, arm)
+        breeder = Breeder(study.settings, FIXED_OPERATORS if arm == "fixed operators" else None)
+        self.evolution = Evolution(breeder, study.seed("evolution", protocol, number))
+        self.shares: list[tuple[int, str, str, float]] = []
+        self.operator_counts: dict[str, Counter[str]] = {}
+
+    def propose(self, stage: Stage) -> list[Genome]:
+        return self.evolution.advance(stage.population)
+
+    def learn(
+        self, stage: Stage, genomes: list[Genome], fitness: np.ndarray, short: np.ndarray
+    ) -> None:
+        super().learn(stage, genomes, fitness, short)
+        full = np.where(np.isnan(fitness), -np.inf, fitness)
+        self.evolution.select_by(list(zip(full.tolist(), short.tolist(), strict=True)))
+        self.shares += self.evolution.shares()
+        for operator, before, after in self.evolution.variations:
+            counts = self.operator_counts.get(operator) or self.operator_counts.setdefault(
+                operator, Counter(applied=0, changed_tree=0, changed_function=0)
+            )
+            counts["applied"] += 1
+            if after not in before:
+                counts["changed_tree"] += 1
+                counts["changed_function"] += identity(after) not in map(identity, before)
+
+
+class RandomSearch(Search):
+    """Fresh random trees: in each generation, as many trainings as its `twin` has just had."""
+
+    def __init__(self, twin: EvolvedSearch) -> None:
+        super().__init__(twin.study, twin.protocol, twin.number, "random search")
+        self.twin, self.breeder = twin, Breeder(twin.study.settings)
+
+    def propose(self, stage: Stage) -> list[Genome]:
+        wanted = len(self.twin.trained) - len(self.trained)
+        # When training lengthens, the best so far are measured again, out of the same budget.
+        drawn = [genome for _, genome in self.best if stage.epochs != self.epochs][:wanted]
+        chosen: dict[int, Genome] = {}
+        generation = len(self.generations) + 1
+        with seeded_random(self.study.seed("random search", self.number, generation)):
+            for _ in range(_DRAWING_ROUNDS):
+                for genome in drawn:
+                    if (mark := self.mark(genome, stage.epochs)) not in self.trained:
+                        chosen.setdefault(mark, genome)
+                drawn = [
+                    self.breeder.random_genome(generation) for _ in range(wanted - len(chosen))
+                ]
+        return list(chosen.values())
+
+
+def _mean(values: list[int]) -> float:
+    return sum(values) / len(values) if values else np.nan
