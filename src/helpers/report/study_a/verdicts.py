@@ -29,6 +29,7 @@ MOST_DIVERGED = 0.1
 AGREEMENT = 0.8
 SAME_RANKS, RANK_SLACK = 0.8, 0.1
 
+TOO_SMALL = "The run is too small for a verdict."
 SCALE_RULE = (
     f"A search of under {FEWEST_MEMBERS} members or {FEWEST_GENERATIONS} generations, or a test of "
     f"under {FEWEST_EPOCHS} epochs or {FEWEST_SEEDS} runs in all, is too small for a verdict."
@@ -58,7 +59,7 @@ def claims(*ids: str) -> list[Claim]:
 def _judged(verdict: Verdict, evidence: str, large_enough: bool) -> Part:
     if large_enough:
         return verdict, evidence
-    return Verdict.INCONCLUSIVE, f"{evidence} The run is too small for a verdict."
+    return Verdict.INCONCLUSIVE, f"{evidence} {TOO_SMALL}"
 
 
 def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
@@ -73,6 +74,8 @@ def _claim(
     id: str, statement: str, source: str, rule: str, protocol: str, parts: list[Part], ours: str
 ) -> Claim:
     verdict = all_of(verdict for verdict, _ in parts)
+    if parts and all(evidence.endswith(TOO_SMALL) for _, evidence in parts):
+        ours += " (too small a run for a verdict)"
     return Claim(id, statement, source, ours or "no run", verdict, rule, protocol, tuple(parts))
 
 
@@ -86,7 +89,7 @@ def _beats_relu(dataset: str, protocol: str) -> Claim:
     column = paper.REPORTED_METRICS.index(known.metric)
     *evolved, relu = (row.means[column] for row in paper.TABLES[dataset])
     if protocol == "original":
-        contenders, rival = {scores.OURS: "ours", scores.THEIRS: "the paper's"}, "ReLU"
+        contenders, rival = {scores.OURS: "our winners", scores.THEIRS: "its functions"}, "ReLU"
     else:
         contenders, rival = {scores.OURS: "ours"}, scores.BEST
 
