@@ -13,7 +13,6 @@ dependencies:
   - deap>=1.4
   - distributed
   - filelock
-  - jax>=0.10
   - jupyter
   - jupyter-book>=1.0.4,<2
   - keras>=3.12
@@ -40,6 +39,8 @@ dependencies:
   - pip
   - pip:
       - clevercsv
+      # conda-forge's build of jaxlib 0.10.2 computes wrong arctangents.
+      - jax>=0.10
       - mlrose-hiive==2.2.4
       - python-calamine>=0.12
       - sphinx-exercise
