@@ -9,12 +9,13 @@ import pytest
 from scipy import stats
 
 from helpers.activations import Activation
+from helpers.activations.compiler import compiler_options
 from helpers.activations.initializers import draw_kernel
 from helpers.activations.layers import HashedDropout
 from helpers.activations.metrics import all_scores
 from helpers.activations.slots import exact
 from helpers.activations.tables import table_of
-from helpers.activations.trainer import CPU_OPTIONS, GPU_OPTIONS, Arrays, Population, Trainer
+from helpers.activations.trainer import Arrays, Population, Trainer
 from helpers.activations.training import train
 from helpers.activations.trials import Batch, Lane, Network, Split
 from helpers.activations.vocabulary import INITIALIZERS, UNARY
@@ -104,14 +105,21 @@ def test_every_primitive_compiles_to_its_value_and_slope():
         values, backward = jax.vjp(exact(functions), x)
         return values, backward(jax.numpy.ones_like(x))[0]
 
-    options = CPU_OPTIONS if jax.default_backend() == "cpu" else GPU_OPTIONS
-    found = jax.jit(jax.vmap(values_and_slopes), compiler_options=options)(x)
+    found = jax.jit(jax.vmap(values_and_slopes), compiler_options=compiler_options())(x)
     for function, own, values, slopes in zip(functions, x.astype(float), *found, strict=True):
         wanted = (function(own + 1e-8) - function(own - 1e-8)) / 2e-8
         np.testing.assert_allclose(
             values, function(own), rtol=1e-5, atol=1e-5, err_msg=str(function)
         )
         np.testing.assert_allclose(slopes, wanted, rtol=1e-4, atol=1e-4, err_msg=str(function))
+
+
+def test_that_holds_under_a_setting_with_which_xla_miscompiles_the_arctangent(
+    terminal_in, tmp_path
+):
+    test = f"{__file__}::test_every_primitive_compiles_to_its_value_and_slope"
+    terminal = terminal_in(tmp_path, XLA_FLAGS="--xla_cpu_prefer_vector_width=512")
+    assert "1 passed" in terminal.run("python", "-m", "pytest", "-q", test)
 
 
 def lanes_of(functions):

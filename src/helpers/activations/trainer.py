@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.activations.backend import jax, keep_compiled_code, keras
+from helpers.activations.compiler import compiler_options
 from helpers.activations.expression import Activation
 from helpers.activations.initializers import draw_kernel
 from helpers.activations.networks import build_model, row_losses
@@ -16,13 +17,6 @@ from helpers.activations.trials import Lane, Network
 jnp = jax.numpy
 PADDING = -1  # fills the last batch of an epoch
 PREDICTED_AT_ONCE = 512
-# 512-bit vectors are left off: with them, XLA (JAX 0.10) computes wrong arctangents.
-CPU_OPTIONS = {
-    "xla_cpu_multi_thread_eigen": False,  # sums must not depend on the number of cores
-    "xla_disable_hlo_passes": "cse_barrier_expander",  # or it drops the barriers before fusing
-}
-# Choosing kernels by timing them gains a tenth, but takes minutes and differs from run to run.
-GPU_OPTIONS = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
 
 
 class Arrays(NamedTuple):
@@ -68,7 +62,7 @@ class Trainer:
         # The step count and the learning rate are the same in every lane.
         self.moment_axes = [None, None] + [0] * (len(self.optimizer.variables) - 2)
         self.on_cpu = jax.default_backend() == "cpu"
-        jit = partial(jax.jit, compiler_options=CPU_OPTIONS if self.on_cpu else GPU_OPTIONS)
+        jit = partial(jax.jit, compiler_options=compiler_options())
         self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
         self.forward = jit(self._forward, static_argnums=0)
 
