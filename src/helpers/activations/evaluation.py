@@ -45,7 +45,8 @@ class Evaluator:
     def __init__(self, dataset: Dataset, network: Network, workers: Workers, stored: bool) -> None:
         self.dataset, self.network, self.workers = dataset, network, workers
         self.metrics = METRICS[dataset.task]
-        self.device, self.width = workers.map(jobs.describe_device, [network], shared=dataset)[0]
+        everyone = [network] * workers.count  # so that all import Keras now, and not in turn
+        self.device, self.width = workers.map(jobs.describe_device, everyone, shared=dataset)[0]
         self.known: dict[str, np.ndarray] = {}
         self.cache = None
         if stored:
