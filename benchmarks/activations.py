@@ -202,13 +202,36 @@ def _matrix_peak() -> Row:
     return compare("One large float32 matrix product, for scale", "GFLOP", multiply)
 
 
-def _paper_scale(workers: int, generations: int) -> float:
+def _paper_scale(workers: int) -> float:
     hold_to_one_core()  # as a notebook is
-    settings = ActivationSearch(searches=1, population=500, generations=generations, controls=False)
+    settings = ActivationSearch(searches=1, population=500, generations=200, controls=False)
     start = time.perf_counter()
     with Workers(workers) as pool:
         run_searches(Study(settings, pool), "original")
     return time.perf_counter() - start
+
+
+def _training_on_two_workers() -> Row:
+    hold_to_one_core()
+    trees, seeds = random_trees(500, 0), count()
+
+    def on(workers: Workers) -> Callable[[], int]:
+        study = Study(ActivationSearch(), workers)
+        [(split, _)] = study.development(1, range(1))
+
+        def train() -> int:
+            seed = next(seeds)
+            return len(
+                study.evaluator.scores([Trial(Candidate(f), split, 50, seed) for f in trees])
+            )
+
+        train()
+        return train
+
+    work = "German Credit, training 500 trees x 50 epochs, warm, two workers"
+    with Workers(2) as two:
+        both, one = on(two), on(Workers(1))
+        return compare(work, "tree", both, "one worker", one, target=1.8, repeats=3, warm_up=False)
 
 
 def rows() -> Iterator[Row]:
@@ -226,6 +249,7 @@ def rows() -> Iterator[Row]:
     yield in_new_process(_odd_shape, 100_000, 20, [33, 17, 5], 3)
     yield in_new_process(_odd_shape, 2000, 2000, [129], 5)
     yield from in_new_process(_bookkeeping)
-    two, one = (in_new_process(_paper_scale, workers, 200, one_core=False) for workers in (2, 1))
+    two, one = (in_new_process(_paper_scale, workers, one_core=False) for workers in (2, 1))
     work = "German Credit, 500 x 200 generations x 50 epochs, empty cache, two workers"
     yield Row(work, "search", [two], "one worker", [one], target=1.8)
+    yield in_new_process(_training_on_two_workers, one_core=False)

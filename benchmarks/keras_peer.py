@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.activations import Activation
-from helpers.activations.backend import keras
+from helpers.activations.backend import jax, keras
 from helpers.activations.study import Study
 from helpers.datasets import fit_scaler
 
@@ -39,6 +39,8 @@ class KerasPeer:
         binary, losses = self.outputs == 1, keras.losses
         loss = losses.BinaryCrossentropy if binary else losses.SparseCategoricalCrossentropy
         steps = min(STEPS_PER_EXECUTION, -(-len(self.train[1]) // self.network.batch_size))
+        if self.development.ndim == 4 and jax.default_backend() == "cpu":
+            steps = 1  # XLA's convolutions are several times slower inside a loop
         model.compile("adam", loss(from_logits=True), steps_per_execution=steps)
         return model
 
