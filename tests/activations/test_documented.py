@@ -29,6 +29,15 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert "def activation(x)" in (tmp_path / "winner.py").read_text()
 
 
+def test_the_readmes_example_runs():
+    [example] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL
+    )
+    names = {}
+    exec(example, names)
+    assert names["result"].evaluations == 200_000 and (names["table"].fitness > 0.7).all()
+
+
 @pytest.mark.parametrize(
     ("target", "options", "metric", "method"),
     [
