@@ -188,3 +188,17 @@ def test_plain_papermill_refuses_a_typo_and_else_keeps_a_run(toy):
     toy.run(*command, "-p", "fail", "false", "-p", "labels", "[a, b]")
     (folder,) = (toy.folder / "results/runs").iterdir()
     assert RunFolder(folder).summary["method"].tolist() == ["a", "b"]
+
+
+def test_a_change_to_data_that_a_users_function_reads_is_noticed(terminal_in, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "prize = float(open('prize.txt').read())\ndef gain(state):\n    return prize * state[0]\n"
+    )
+    values = {"problem": "mine.py:gain", "size": 4, "algorithms": "hill_climbing", "workers": 1}
+    arguments = [word for pair in values.items() for word in ("-p", *pair)]
+    for prize in (3, 7):
+        (tmp_path / "prize.txt").write_text(str(prize))
+        terminal_in(tmp_path).evobook(
+            "run", "discrete_optimization", "--profile", "smoke", *arguments, "--out", "run"
+        )
+        assert RunFolder(tmp_path / "run").table("runs").best_fitness.max() == prize

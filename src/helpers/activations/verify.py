@@ -1,6 +1,7 @@
 """Train a sample of a stored run's networks again, and compare."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,33 +14,42 @@ from helpers.runs import RunFolder, Workers
 from helpers.runs.provenance import provenance
 
 _LARGE = 20_000  # rows, from which one training takes minutes
-_LEAST_TOLERANCE = 1e-6
+_ROUNDING = 1e-6
+
+
+class _Check(NamedTuple):
+    name: str
+    stored: float
+    trials: list[Trial]
+    tolerance: float  # on another machine
 
 
 def verify(folder: RunFolder) -> pd.DataFrame:
     """Fitness values and test scores, stored and recomputed without the cache.
 
     On the same processor and libraries they must be equal. Elsewhere rounding differs, and over
-    many steps that can grow as large as a change of seed; the tolerance is then three standard
-    deviations of the difference between two seeds.
+    many steps that can grow as large as a change of seed. A test score may then differ by three
+    standard deviations of the difference between two seeds. A fitness may differ by twice that,
+    since it rests on fewer rows and was chosen for being high.
     """
     with Workers() as workers:
         study = Study(ActivationSearch.checked(folder.parameters), workers, stored=False)
         if folder.info["data"] != {study.dataset.name: study.dataset.digest}:
             raise ValueError(f"The data in {study.settings.dataset} is not what this run used.")
-        protocol = study.protocols[0]
-        metric = study.metric(protocol)
-        finals = folder.table("finals").query("protocol == @protocol and group != 'floor'")
-        checks = list(_checks(study, finals[(finals.search == 1) & ~finals.diverged], metric))
-        trials = [trial for _, _, own in checks for trial in own]
+        checks = list(_checks(study, folder.table("finals")))
+        trials = [trial for check in checks for trial in check.trials]
+        metric = study.metric(study.protocols[0])
         values = iter(study.evaluator.fitness(trials, metric, "training again"))
-    table = pd.DataFrame(
-        [(name, stored, np.mean([next(values) for _ in own])) for name, stored, own in checks],
-        columns=["check", "stored", "recomputed"],
-    )
-    deviation = np.sqrt(finals.groupby(["search", "method"])[metric].var().mean())
     alike = study.evaluator.device == "cpu" and _same_machine(folder, study)
-    table["tolerance"] = np.fmax(0 if alike else 3 * np.sqrt(2) * deviation, _LEAST_TOLERANCE)
+    table = pd.DataFrame(
+        {
+            "check": check.name,
+            "stored": check.stored,
+            "recomputed": np.mean([next(values) for _ in check.trials]),
+            "tolerance": np.fmax(0 if alike else check.tolerance, _ROUNDING),
+        }
+        for check in checks
+    )
     return table.assign(agrees=(table.stored - table.recomputed).abs() <= table.tolerance)
 
 
@@ -49,24 +59,22 @@ def _same_machine(folder: RunFolder, study: Study) -> bool:
     return all(folder.info[fact] == here[fact] for fact in facts)
 
 
-def _checks(
-    study: Study, finals: pd.DataFrame, metric: str
-) -> Iterator[tuple[str, float, list[Trial]]]:
-    sample = finals[finals.group.isin(["evolved", "typed"]) | (finals.method == "ReLU (tuned)")]
-    for row in (
-        sample.drop_duplicates("method")
-        .tail(2 if len(study.dataset) > _LARGE else 4)
-        .to_dict("records")
-    ):
+def _checks(study: Study, finals: pd.DataFrame) -> Iterator[_Check]:
+    protocol = study.protocols[0]
+    metric, fair = study.metric(protocol), protocol == "fair"
+    finals = finals[(finals.protocol == protocol) & ~finals.diverged]
+    deviations = finals.groupby(["search", "method"])[metric].std()
+    sampled = finals.group.isin(["evolved", "typed"]) | (finals.method == "ReLU (tuned)")
+    sample = finals[sampled & (finals.search == 1)].drop_duplicates("method")
+    splits = study.development(1, study.rerank_draws() if fair else study.search_draws(protocol))
+    for row in sample.tail(2 if len(study.dataset) > _LARGE else 4).to_dict("records"):
+        method, run = row["method"], row["run"]
         candidate = Candidate(Activation.parse(row["formula"]), row["initializer"])
-        fair = row["protocol"] == "fair"
-        draws = study.rerank_draws() if fair else study.search_draws("original")
+        tolerance = 3 * np.sqrt(2) * np.fmax(deviations[1, method], deviations.median())
         exact = fair or row["group"] != "evolved"
-        epochs = study.settings.epochs
         trials = [
-            Trial(candidate, split, epochs, seed, exact)
-            for split, seed in study.development(1, draws)
+            Trial(candidate, split, study.settings.epochs, seed, exact) for split, seed in splits
         ]
-        yield f"{row['method']}: fitness", row["fitness"], trials
-        final = study.final_trial(candidate, row["protocol"], 1, row["run"])
-        yield f"{row['method']}: test {metric}, run {row['run']}", row[metric], [final]
+        yield _Check(f"{method}: fitness", row["fitness"], trials, 2 * tolerance)
+        final = study.final_trial(candidate, protocol, 1, run)
+        yield _Check(f"{method}: test {metric}, run {run}", row[metric], [final], tolerance)
