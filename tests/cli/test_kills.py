@@ -19,6 +19,11 @@ def cached_bytes(terminal):
     return sum(file.stat().st_size for file in cache.glob("*.sqlite"))
 
 
+def heed_ctrl_c():
+    """A shell's background jobs, which these tests may be, inherit an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def interrupt(terminal, command, moments):
     """Start `command` for each moment, and return how often a signal found it still at work.
 
@@ -26,7 +31,7 @@ def interrupt(terminal, command, moments):
     """
     hits = 0
     for number, (size, seconds) in zip(itertools.cycle(SIGNALS), moments):
-        with terminal.start("evobook", *command) as process:
+        with terminal.start("evobook", *command, preexec_fn=heed_ctrl_c) as process:
             first_line = process.stdout.readline()
             while cached_bytes(terminal) < size and process.poll() is None:
                 time.sleep(0.02)
