@@ -170,6 +170,12 @@ class ActivationSearch(Parameters):
     def input_files(self) -> list[Path]:
         return [] if self.dataset in NAMED_DATA else [Path(self.dataset).expanduser()]
 
+    def read_input(self) -> Any:
+        from helpers.datasets import load_dataset
+
+        options = {"ignore", "categorical", "numeric", "task", "positive", "decimal"}
+        return load_dataset(self.dataset, self.target, **self.model_dump(include=options))
+
     def with_defaults(self) -> Self:
         """These parameters, with the data set's own defaults filled in."""
         defaults = paper.SETTINGS.get(self.dataset, paper.OTHER_DATA)

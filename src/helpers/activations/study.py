@@ -14,11 +14,10 @@ from helpers.activations.parameters import ActivationSearch
 from helpers.activations.seeds import seed_of
 from helpers.activations.trials import Candidate, Network, Split, Trial
 from helpers.activations.vocabulary import METRICS
-from helpers.datasets import Dataset, load_dataset
+from helpers.datasets import Dataset
 from helpers.runs import Workers
 
 MAX_WEIGHTS = 50_000_000
-_TABLE_OPTIONS = {"ignore", "categorical", "numeric", "task", "positive", "decimal"}
 _FAIR_METRICS = {"binary": "roc_auc", "multiclass": "mcc", "regression": "r2"}
 _PLAIN_METRICS = {"binary": "accuracy", "multiclass": "accuracy", "regression": "r2"}
 
@@ -41,10 +40,7 @@ class Study:
         self.parameters, self.workers, self.stored = parameters, workers, stored
         self.settings = p = parameters.with_defaults()
         assert p.layers and p.l2 is not None and p.dropout is not None and p.class_weights
-        if dataset is None:
-            options = p.model_dump(include=_TABLE_OPTIONS)
-            dataset = load_dataset(p.dataset, p.target, **options)
-        self.dataset = dataset
+        self.dataset = dataset = p.read_input() if dataset is None else dataset
         if p.metric and p.metric not in METRICS[dataset.task]:
             raise ValueError(
                 f"The metric {p.metric!r} does not suit {dataset.task} data; "

@@ -160,6 +160,12 @@ class DiscreteOptimization(_Comparison):
         file = problem_file(self.problem)
         return _with_local_imports(file) if file else []
 
+    def read_input(self) -> Any:
+        from helpers.optimization.tsp_files import read_instance
+
+        file = problem_file(self.problem)
+        return read_instance(file) if file and file.suffix.lower() != ".py" else None
+
     @field_validator("problem")
     @classmethod
     def _problem_is_known(cls, problem: str) -> str:
@@ -257,6 +263,12 @@ class NnWeights(_Comparison):
 
     def input_files(self) -> list[Path]:
         return [] if self.dataset in _TWO_CLASS_SETS else [Path(self.dataset)]
+
+    def read_input(self) -> Any:
+        from helpers.datasets import load_dataset
+
+        options = {"ignore", "categorical", "numeric", "positive", "decimal"}
+        return load_dataset(self.dataset, self.target, **self.model_dump(include=options))
 
     @field_validator("dataset")
     @classmethod

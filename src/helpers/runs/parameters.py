@@ -64,6 +64,9 @@ class Parameters(BaseModel):
         """Return the user's files that the run reads; their contents identify the run."""
         return []
 
+    def read_input(self) -> Any:
+        """Return the data that the run reads, or raise a ValueError that says what is wrong."""
+
     def settings(self) -> dict[str, Any]:
         """Return, as JSON values, every parameter that can affect a result."""
         return self.model_dump(mode="json", exclude=set(PLACEMENT))

@@ -45,7 +45,7 @@ class Plan:
     def is_met_by(self, run: RunFolder | None) -> bool:
         """Say whether running this plan would only repeat `run`."""
         # A user's code may read files that no hash covers. If none has changed, the run replays.
-        runs_code = any(file.suffix == ".py" for file in self.parameters.input_files())
+        runs_code = any(file.suffix.lower() == ".py" for file in self.parameters.input_files())
         return (
             run is not None
             and not runs_code

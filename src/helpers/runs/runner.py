@@ -20,6 +20,8 @@ def carry_out(plan: Plan, force: bool = False) -> RunFolder:
             return earlier
         check_replaceable(plan.destination, None if force or plan.is_default else plan.identity)
         _download(plan)
+        if plan.parameters.input_files():
+            plan.parameters.read_input()  # refuses a bad file sooner than a kernel would start
         print(f"Running {label}", file=sys.stderr)
         return _execute(plan)
 

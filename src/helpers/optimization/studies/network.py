@@ -29,15 +29,7 @@ class NetworkStudy:
 
     def __init__(self, parameters: NnWeights, workers: Workers) -> None:
         self.p = p = parameters
-        self.dataset = data = datasets.load_dataset(
-            p.dataset,
-            p.target,
-            ignore=p.ignore,
-            categorical=p.categorical,
-            numeric=p.numeric,
-            positive=p.positive,
-            decimal=p.decimal,
-        )
+        self.dataset = data = p.read_input()
         if data.task != "binary":
             raise ValueError(
                 f"nn_weights needs a target with two classes, and {data.name} is a {data.task} "
