@@ -29,8 +29,8 @@ def verify(folder: RunFolder) -> pd.DataFrame:
 
     On the same processor and libraries they must be equal. Elsewhere rounding differs, and over
     many steps that can grow as large as a change of seed. A test score may then differ by three
-    standard deviations of the difference between two seeds. A fitness may differ by twice that,
-    since it rests on fewer rows and was chosen for being high.
+    standard deviations of the difference between two seeds of a typical method. A fitness may
+    differ by twice that, since it rests on fewer rows and was chosen for being high.
     """
     with Workers() as workers:
         study = Study(ActivationSearch.checked(folder.parameters), workers, stored=False)
@@ -63,14 +63,13 @@ def _checks(study: Study, finals: pd.DataFrame) -> Iterator[_Check]:
     protocol = study.protocols[0]
     metric, fair = study.metric(protocol), protocol == "fair"
     finals = finals[(finals.protocol == protocol) & ~finals.diverged]
-    deviations = finals.groupby(["search", "method"])[metric].std()
+    tolerance = 3 * np.sqrt(2) * finals.groupby(["search", "method"])[metric].std().median()
     sampled = finals.group.isin(["evolved", "typed"]) | (finals.method == "ReLU (tuned)")
     sample = finals[sampled & (finals.search == 1)].drop_duplicates("method")
     splits = study.development(1, study.rerank_draws() if fair else study.search_draws(protocol))
     for row in sample.tail(2 if len(study.dataset) > _LARGE else 4).to_dict("records"):
         method, run = row["method"], row["run"]
         candidate = Candidate(Activation.parse(row["formula"]), row["initializer"])
-        tolerance = 3 * np.sqrt(2) * np.fmax(deviations[1, method], deviations.median())
         exact = fair or row["group"] != "evolved"
         trials = [
             Trial(candidate, split, study.settings.epochs, seed, exact) for split, seed in splits
