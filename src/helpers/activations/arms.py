@@ -1,6 +1,6 @@
 """The searches that a run compares: evolution, with or without self-adaptation, and chance."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -89,7 +89,9 @@ class EvolvedSearch(Search):
         breeder = Breeder(study.settings, FIXED_OPERATORS if arm == "fixed operators" else None)
         self.evolution = Evolution(breeder, study.seed("evolution", protocol, number))
         self.shares: list[tuple[int, str, str, float]] = []
-        self.operator_counts: dict[str, Counter[str]] = {}
+        self.operator_counts: dict[str, Counter[str]] = defaultdict(
+            lambda: Counter(applied=0, changed_tree=0, changed_function=0)
+        )
 
     def propose(self, stage: Stage) -> list[Genome]:
         return self.evolution.advance(stage.population)
@@ -102,9 +104,7 @@ class EvolvedSearch(Search):
         self.evolution.select_by(list(zip(full.tolist(), short.tolist(), strict=True)))
         self.shares += self.evolution.shares()
         for operator, before, after in self.evolution.variations:
-            counts = self.operator_counts.get(operator) or self.operator_counts.setdefault(
-                operator, Counter(applied=0, changed_tree=0, changed_function=0)
-            )
+            counts = self.operator_counts[operator]
             counts["applied"] += 1
             if after not in before:
                 counts["changed_tree"] += 1

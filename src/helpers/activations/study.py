@@ -37,7 +37,7 @@ class Study:
         builder: Callable[..., Any] | None = None,
         stored: bool = True,
     ) -> None:
-        self.parameters, self.workers, self.stored = parameters, workers, stored
+        self.workers, self.stored = workers, stored
         self.settings = p = parameters.with_defaults()
         assert p.layers and p.l2 is not None and p.dropout is not None and p.class_weights
         self.dataset = dataset = p.read_input() if dataset is None else dataset
