@@ -7,7 +7,7 @@ import platform
 from pathlib import Path
 
 from benchmarks.timing import HEADER
-from helpers.runs.provenance import provenance
+from helpers.runs.storage.provenance import provenance
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "benchmarks.md"

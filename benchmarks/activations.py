@@ -22,7 +22,7 @@ from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial
 from helpers.datasets import Dataset, load_dataset
 from helpers.runs import Workers
-from helpers.runs.processes import hold_to_one_core
+from helpers.runs.workers.processes import hold_to_one_core
 
 KERAS = "Keras `fit`"
 NAMES = {"nsl_kdd": "NSL-KDD", "cifar10": "LeNet-5"}

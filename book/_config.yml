@@ -3,7 +3,7 @@ author: The evobook authors
 copyright: "2027"
 only_build_toc_files: true
 
-# Pages compute from run folders through helpers.report.pages, and notebooks arrive executed.
+# Pages compute from run folders through helpers.book.directives, and notebooks arrive executed.
 execute:
   execute_notebooks: "off"
 
@@ -14,7 +14,7 @@ bibtex_bibfiles: [references.bib]
 
 sphinx:
   extra_extensions:
-    - helpers.report.pages
+    - helpers.book.directives
     - sphinx_exercise
     - sphinx_proof
     - sphinx-mathjax-offline

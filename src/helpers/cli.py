@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from helpers.runs.project import DEFAULT_PROFILE, PROFILES, Project
+from helpers.runs.planning.project import DEFAULT_PROFILE, PROFILES, Project
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +59,7 @@ def main(traceback: bool) -> None:
 @_profile_option
 def list_(target: str | None, profile: str) -> None:
     """Show the experiments and your runs, or the parameters of one TARGET."""
-    from helpers.runs.listing import parameter_lines, status_lines
+    from helpers.runs.planning.listing import parameter_lines, status_lines
 
     project = Project.find()
     lines = parameter_lines(project, target, profile) if target else status_lines(project, profile)
@@ -91,9 +91,9 @@ def run(
     force: bool,
 ) -> None:
     """Run TARGET, an experiment or a notebook, unless its run is current."""
-    from helpers.runs.parameter_files import read_yaml
-    from helpers.runs.plan import make_plan
-    from helpers.runs.runner import carry_out
+    from helpers.runs.execution.runner import carry_out
+    from helpers.runs.planning.parameter_files import read_yaml
+    from helpers.runs.planning.plan import make_plan
 
     overrides = read_yaml(parameters_file) if parameters_file else {}
     overrides |= dict(pairs) | ({"out": out} if out else {})
@@ -112,8 +112,8 @@ def run(
 @click.option("--all", "everything", is_flag=True, help="Also run those that need a download.")
 def build(profile: str, everything: bool) -> None:
     """Run the experiments that are out of date, and render the book."""
-    from helpers.runs.plan import make_plan
-    from helpers.runs.runner import carry_out
+    from helpers.runs.execution.runner import carry_out
+    from helpers.runs.planning.plan import make_plan
 
     project = _working_copy()
     names = [name for name, e in project.experiments.items() if everything or not e.download]
@@ -145,7 +145,7 @@ def compare(first: str, second: str, profile: str) -> None:
     project = Project.find()
     runs = {name: project.find_run(name, profile) for name in (first, second)}
 
-    from helpers.runs.comparison import changed_parameters, summaries_together
+    from helpers.runs.storage.comparison import changed_parameters, summaries_together
 
     changed = changed_parameters(runs)
     if changed.empty:
@@ -160,7 +160,7 @@ def compare(first: str, second: str, profile: str) -> None:
 @click.option("--profile", type=_PROFILE, help="Check the local run at this profile instead.")
 def verify(target: str, profile: str | None) -> None:
     """Recompute a sample of the published run of TARGET, or of a run of yours."""
-    from helpers.runs.processes import hold_to_one_core
+    from helpers.runs.workers.processes import hold_to_one_core
 
     project = Project.find()
     folder = project.find_run(target, profile)
@@ -193,7 +193,7 @@ def export(target: str, folder: Path, profile: str) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Make FOLDER a working copy of the book, its notebooks and its data."""
-    from helpers.runs.housekeeping import make_working_copy
+    from helpers.runs.execution.housekeeping import make_working_copy
 
     make_working_copy(folder)
     click.echo(f"Made {folder}. In that folder, `evobook build` runs and renders the book.")
@@ -203,7 +203,7 @@ def init(folder: Path) -> None:
 @click.argument("experiments", nargs=-1)
 def publish(experiments: tuple[str, ...]) -> None:
     """Copy runs at the published profile to data/published/; by default, all."""
-    from helpers.runs.housekeeping import publish
+    from helpers.runs.execution.housekeeping import publish
 
     project = _working_copy()
     for name in experiments or project.experiments:

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from helpers.book.pdf import find_chromium
 from helpers.runs import Project, RunFolder
-from helpers.runs.plan import make_plan
+from helpers.runs.planning.plan import make_plan
 
 ROOT = Path(__file__).parents[2]
 ONE_PER_NOTEBOOK = ["activation_german_credit", "nn_weights", "tsp"]

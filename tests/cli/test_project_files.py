@@ -16,8 +16,8 @@ from packaging.utils import canonicalize_name
 from helpers import cli
 from helpers.book.parameters_page import parameters_page
 from helpers.runs import Project
-from helpers.runs.plan import make_plan
-from helpers.runs.project import PROFILES
+from helpers.runs.planning.plan import make_plan
+from helpers.runs.planning.project import PROFILES
 
 ROOT = Path(__file__).parents[2]
 PROJECT = Project(ROOT, ROOT)
@@ -112,7 +112,9 @@ def test_a_documented_command_is_accepted(words, tmp_path, monkeypatch):
     else:
         options = cli.main.commands[command].make_context(command, arguments).params
         if command == "run":
-            monkeypatch.setattr("helpers.runs.plan.identity", lambda _: "without the user's files")
+            monkeypatch.setattr(
+                "helpers.runs.planning.plan.identity", lambda _: "without the user's files"
+            )
             monkeypatch.chdir(tmp_path)
             for _, value in options["pairs"]:
                 if re.fullmatch(r"[\w-]+\.[a-z]+(:\w+)?", value):

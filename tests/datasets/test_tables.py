@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.datasets import Dataset, load_dataset, read_table
-from helpers.runs.project import template_folder
+from helpers.runs.planning.project import template_folder
 
 CLEAN = """\
 customer_id,age,balance,city,joined,left

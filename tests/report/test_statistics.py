@@ -6,30 +6,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from helpers import report
-from helpers.report import Estimate, Verdict
+from helpers import statistics, text
+from helpers.report import Estimate, Verdict, claims
 
 samples = st.lists(st.integers(-5, 5), min_size=2, max_size=12)
 
 
 @given(samples)
 def test_interquartile_mean_is_scipys_trimmed_mean(values):
-    assert report.interquartile_mean(values) == pytest.approx(stats.trim_mean(values, 0.25))
+    assert statistics.interquartile_mean(values) == pytest.approx(stats.trim_mean(values, 0.25))
 
 
 def test_probability_of_improvement_counts_every_pair():
     x, y = np.random.default_rng(0).integers(0, 4, (2, 15))
     wins = np.mean([1 if a > b else 0.5 if a == b else 0 for a in x for b in y])
-    estimate = report.probability_of_improvement(x, y)
+    estimate = statistics.probability_of_improvement(x, y)
     assert estimate.low < estimate.value == pytest.approx(wins)
 
 
 def test_students_and_welchs_intervals_are_scipys():
     x, y = np.random.default_rng(0).normal(size=(2, 9)) * [[1], [4]]
     for ours, theirs in (
-        (report.mean_interval(x), stats.ttest_1samp(x, 0)),
-        (report.difference_interval(x, y[:5]), stats.ttest_ind(x, y[:5], equal_var=False)),
-        (report.nadeau_bengio(x, 0)[0], stats.ttest_1samp(x, 0)),
+        (statistics.mean_interval(x), stats.ttest_1samp(x, 0)),
+        (statistics.difference_interval(x, y[:5]), stats.ttest_ind(x, y[:5], equal_var=False)),
+        (statistics.nadeau_bengio(x, 0)[0], stats.ttest_1samp(x, 0)),
     ):
         assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval())
 
@@ -37,27 +37,29 @@ def test_students_and_welchs_intervals_are_scipys():
 def test_nadeau_bengio_on_a_worked_example():
     # The mean is 2 and the variance 1, so t = 2 / sqrt(1/3 + 1/4) on 2 degrees of freedom.
     t = 2 / math.sqrt(7 / 12)
-    assert report.nadeau_bengio([1, 2, 3], 0.25)[1] == pytest.approx(1 - t / math.sqrt(2 + t * t))
+    assert statistics.nadeau_bengio([1, 2, 3], 0.25)[1] == pytest.approx(
+        1 - t / math.sqrt(2 + t * t)
+    )
 
 
 def test_holm_on_a_worked_example():
-    assert report.holm([0.04, 0.01, math.nan, 0.03]) == pytest.approx([0.09, 0.04, 1, 0.09])
+    assert statistics.holm([0.04, 0.01, math.nan, 0.03]) == pytest.approx([0.09, 0.04, 1, 0.09])
 
 
 def test_bootstrap_intervals_cover_the_truth_as_often_as_they_should():
     draws = np.random.default_rng(0).normal(size=(200, 40))
-    covered = [e.low < 0 < e.high for e in map(report.bootstrap_interval, draws)]
+    covered = [e.low < 0 < e.high for e in map(statistics.bootstrap_interval, draws)]
     assert 0.9 <= np.mean(covered) < 0.99
 
 
 def test_one_sample_decides_nothing():
     estimates = [
-        report.mean_interval([3]),
-        report.bootstrap_interval([3]),
-        report.difference_interval([3], [0, 1]),
-        report.nadeau_bengio([3], 0.25)[0],
+        statistics.mean_interval([3]),
+        statistics.bootstrap_interval([3]),
+        statistics.difference_interval([3], [0, 1]),
+        statistics.nadeau_bengio([3], 0.25)[0],
     ]
-    assert {report.exceeds(estimate) for estimate in estimates} == {Verdict.INCONCLUSIVE}
+    assert {claims.exceeds(estimate) for estimate in estimates} == {Verdict.INCONCLUSIVE}
 
 
 @pytest.mark.parametrize(
@@ -71,18 +73,18 @@ def test_one_sample_decides_nothing():
 )
 def test_verdicts_follow_the_whole_interval(low, high, above_one, from_one_to_three):
     estimate = Estimate((low + high) / 2, low, high)
-    assert report.exceeds(estimate, 1) == above_one
-    assert report.within(estimate, 1, 3) == from_one_to_three
+    assert claims.exceeds(estimate, 1) == above_one
+    assert claims.within(estimate, 1, 3) == from_one_to_three
 
 
 def test_a_compound_claim_is_as_weak_as_its_weakest_part():
     holds, fails, unsure = Verdict
     cases = [[holds, holds], [holds, unsure], [unsure, fails], []]
-    assert [report.all_of(parts) for parts in cases] == [holds, unsure, fails, unsure]
+    assert [claims.all_of(parts) for parts in cases] == [holds, unsure, fails, unsure]
 
 
 def test_numbers_in_words():
     values = [1234567, 1234.56, 0.012345, -2.0, 1e9, 2.5e-7, math.inf]
     written = ["1,234,567", "1,235", "0.0123", "-2.00", "1e9", "2.5e-7", "∞"]
-    assert [report.number(value) for value in values] == written
+    assert [text.number(value) for value in values] == written
     assert f"{-Estimate(0.5, 0.25, 1):.0%}" == "-50% [-100%, -25%]"

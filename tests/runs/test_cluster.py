@@ -49,7 +49,7 @@ def test_the_data_of_a_killed_run_is_dropped_by_the_next(cluster, toy):
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr("helpers.runs.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("helpers.runs.workers.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

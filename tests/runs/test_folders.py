@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from helpers.runs import Run, RunFolder, storing
+from helpers.runs import Run, RunFolder
+from helpers.runs.storage import writing
 
 
 @pytest.fixture
@@ -67,9 +68,9 @@ def test_a_full_disk_leaves_the_earlier_run(finish, tmp_path, monkeypatch):
 
 def test_a_kill_between_the_two_renames_is_undone(finish):
     path = finish().path
-    shutil.copytree(path, storing.beside(path, "new"))
-    path.rename(storing.beside(path, "old"))
-    with storing.reserved(path):
+    shutil.copytree(path, writing.beside(path, "new"))
+    path.rename(writing.beside(path, "old"))
+    with writing.reserved(path):
         assert RunFolder.if_present(path)
     assert [entry.name for entry in path.parent.iterdir()] == ["run"]
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.runs import Parameters, start_run
-from helpers.runs.parameter_files import read_yaml
-from helpers.runs.parameters import split_list
+from helpers.runs.planning.parameter_files import read_yaml
+from helpers.runs.planning.parameters import split_list
 
 
 class Example(Parameters):

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from helpers.activations.expression import Activation
+from helpers.plots.theme import as_svg
 from helpers.report import ShownRun, Verdict
 from helpers.report.study_a import claims, controls, drawings, scores, source
-from helpers.report.theme import as_svg
 
 HOLDS, FAILS, INCONCLUSIVE = Verdict
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from helpers.activations import paper, vocabulary
-from helpers.runs.parameters import Parameters
+from helpers.runs.planning.parameters import Parameters
 
 if TYPE_CHECKING:
     Initializer = str

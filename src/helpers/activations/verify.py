@@ -11,7 +11,7 @@ from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
 from helpers.activations.trials import Candidate, Trial
 from helpers.runs import RunFolder, Workers
-from helpers.runs.provenance import provenance
+from helpers.runs.storage.provenance import provenance
 
 _LARGE = 20_000  # rows, from which one training takes minutes
 _ROUNDING = 1e-6

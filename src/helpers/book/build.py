@@ -10,8 +10,8 @@ from pathlib import Path
 
 from helpers.runs import Project, code_digest, file_digest
 from helpers.runs.digests import value_digest
-from helpers.runs.project import CATALOGUE, DEFAULT_PROFILE
-from helpers.runs.storing import reserved
+from helpers.runs.planning.project import CATALOGUE, DEFAULT_PROFILE
+from helpers.runs.storage.writing import reserved
 
 from .sources import gather
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from helpers.runs import Parameters, Project
-from helpers.runs.plan import make_plan
+from helpers.runs.planning.plan import make_plan
 
 _INTRODUCTION = """\
 <!-- `make docs` writes this page from the parameter models. Edit those, not this. -->

@@ -2,9 +2,9 @@
 
 import os
 
+from helpers.plots.theme import as_svg
 from helpers.report import overview
 from helpers.report.shown import PROFILE_VARIABLE
-from helpers.report.theme import as_svg
 from helpers.runs import Project
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import pandas as pd
 
 from helpers.report import ShownRun, load_run
 from helpers.runs import Project, RunFolder
-from helpers.runs.project import DEFAULT_PROFILE
+from helpers.runs.planning.project import DEFAULT_PROFILE
 
 
 def shown_runs() -> list[ShownRun]:

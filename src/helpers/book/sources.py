@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from helpers.report.text import Myst
+from helpers.report.myst import Myst
 from helpers.runs import Project, RunFolder
 from helpers.runs.digests import value_digest
-from helpers.runs.folder import NOTEBOOK
+from helpers.runs.storage.folder import NOTEBOOK
 
 TOC = "_toc.yml"
 _RUN_PAGE = "runs/_run.md"

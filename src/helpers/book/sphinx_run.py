@@ -15,7 +15,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx_proof.domain import ProofDomain
 
-from helpers.runs.processes import die_with_parent
+from helpers.runs.workers.processes import die_with_parent
 
 from .sources import TOC
 

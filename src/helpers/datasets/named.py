@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from helpers.runs.project import template_folder
+from helpers.runs.planning.project import template_folder
 
 from . import column_names
 from .dataset import Dataset

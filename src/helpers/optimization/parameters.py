@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from helpers.runs.names import unknown_name
-from helpers.runs.parameters import Parameters
+from helpers.runs.planning.parameters import Parameters
 
 from .catalog import algorithm_names, problem_file, problem_names
 

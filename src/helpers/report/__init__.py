@@ -1,5 +1,20 @@
-"""Statistics, figures, tables and claims, computed from run folders for the book's pages."""
+"""Claims, and the sentences, tables and drawings that only the book's chapters need."""
 
-import lazy_loader
+from helpers.plots.theme import key, panel
+from helpers.statistics import Estimate
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from .claims import Claim, Verdict, scorecard
+from .myst import Myst
+from .shown import ShownRun, load_run
+
+__all__ = [
+    "Claim",
+    "Estimate",
+    "Myst",
+    "ShownRun",
+    "Verdict",
+    "key",
+    "load_run",
+    "panel",
+    "scorecard",
+]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from .statistics import holm, nadeau_bengio
+from helpers.statistics import holm, nadeau_bengio
 
 BEST_STANDARD = "best standard"
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 
 import pandas as pd
 
-from .statistics import Estimate
-from .text import Myst
+from helpers.report.myst import Myst
+from helpers.statistics import Estimate
 
 PROTOCOLS = {"original": "As it was run", "fair": "Fair protocol"}
 

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.plots.theme import PALETTE, colour, panel
+from helpers.statistics import difference_interval
+from helpers.text import listing
+
 from . import study_a, study_b
 from .claims import PROTOCOLS, Claim, Verdict, exceeds
 from .shown import load_run
-from .statistics import difference_interval
 from .study_a import across, scores
 from .study_a.source import EXPERIMENTS, experiment_of, in_words
 from .study_b.contest import FLOOR, Contest
 from .study_b.trainings import GRADIENTS, Trainings, named
-from .text import listing
-from .theme import PALETTE, colour, panel
 
 PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
 _REACH = 6  # points on either side of zero; a gain further out is written as a number

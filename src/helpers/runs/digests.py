@@ -1,12 +1,17 @@
 """Hashes of values, files and source code, which decide what may be reused."""
 
+import ast
 import dataclasses
+import functools
 import hashlib
 import importlib.util
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def value_digest(*values: Any) -> str:
@@ -53,8 +58,64 @@ def code_digest(*modules: ModuleType | str) -> str:
     """Hash the source of modules and whole packages, given as objects or by dotted name."""
     paths = [_source(m if isinstance(m, str) else m.__name__) for m in modules]
     return value_digest(
-        [folder_digest(p.parent) if p.name == "__init__.py" else file_digest(p) for p in paths]
+        [folder_digest(p.parent) if _is_package(p) else file_digest(p) for p in paths]
     )
+
+
+def logic_digest(*modules: str) -> str:
+    """Hash what the named modules or packages do, with all of this package that they import.
+
+    Comments, docstrings and layout are left out, so a cache keyed on this outlives an edit to
+    those, or to any module that is not imported.
+    """
+    digests: dict[str, str] = {}
+    sources = [_source(module) for module in modules]
+    waiting = [f for s in sources for f in (s.parent.rglob("*.py") if _is_package(s) else [s])]
+    while waiting:
+        file = waiting.pop()
+        if str(file) not in digests:
+            digests[str(file)], imported = _logic(file, file.read_bytes())
+            waiting += imported
+    return value_digest(sorted(digests.values()))
+
+
+@functools.cache
+def _logic(file: Path, source: bytes) -> tuple[str, list[Path]]:
+    """Return the hash of a module's syntax tree, and the files of ours that it imports."""
+    tree = ast.parse(source)
+    imported: list[Path] = []
+    for node in ast.walk(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node) is not None:
+            del node.body[0]
+        elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+            node.body = []
+        elif isinstance(node, ast.ImportFrom):
+            imported += _imported_files(file, node)
+    return value_digest(ast.dump(tree)), imported
+
+
+def _imported_files(file: Path, node: ast.ImportFrom) -> Iterator[Path]:
+    start = file.parents[node.level - 1] if node.level else Path(__file__).parents[2]
+    origin = start.joinpath(*(node.module or "").split("."))
+    if not node.level and (node.module or "").partition(".")[0] != "helpers":
+        return
+    if not origin.is_dir():
+        yield origin.with_suffix(".py")
+        return
+    stub = origin / "__init__.pyi"  # lists where a lazy package's names come from
+    lazy = ast.parse(stub.read_bytes()).body if stub.exists() else []
+    for name in (alias.name for alias in node.names):
+        sources = [n for n in lazy if isinstance(n, ast.ImportFrom) and n.names[0].name == name]
+        if (origin / f"{name}.py").exists():
+            yield origin / f"{name}.py"
+        elif (origin / name).is_dir():
+            yield from (origin / name).rglob("*.py")
+        else:
+            yield from _imported_files(stub, sources[0]) if sources else [origin / "__init__.py"]
+
+
+def _is_package(source: Path) -> bool:
+    return source.name == "__init__.py"
 
 
 def _source(module: str) -> Path:

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from helpers.report import pages, study_b
+from helpers.book import directives as pages
+from helpers.report import study_b
 
 ROOT = Path(__file__).parents[3]
 EXPERIMENTS = ["nn_weights", "flipflop", "tsp", "four_peaks"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from helpers.runs.parameters import Parameters
+from helpers.runs.planning.parameters import Parameters
 
 
 class Toy(Parameters):

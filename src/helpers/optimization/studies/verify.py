@@ -9,7 +9,7 @@ import pandas as pd
 
 from helpers.optimization.parameters import DiscreteOptimization, NnWeights
 from helpers.runs import RunFolder, Workers
-from helpers.runs.provenance import provenance
+from helpers.runs.storage.provenance import provenance
 
 from .discrete import DiscreteStudy
 from .instances import solve

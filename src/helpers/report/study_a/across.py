@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.report.shown import ShownRun
-from helpers.report.text import listing
+from helpers.text import listing
 
 from . import generations, scores, winners
 from .source import EXPERIMENTS, heading, in_words, run_of

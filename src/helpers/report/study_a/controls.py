@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy import stats
 
+from helpers.plots.theme import PALETTE, panel
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import Estimate, bootstrap_interval, difference_interval
-from helpers.report.text import counted
-from helpers.report.theme import PALETTE, panel
+from helpers.statistics import Estimate, bootstrap_interval, difference_interval
+from helpers.text import counted
 
 from . import scores
 from .source import EXPERIMENTS, fitness_name, heading, in_words

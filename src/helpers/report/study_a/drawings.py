@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from helpers.activations.expression import Activation
-from helpers.report.theme import PALETTE, PANEL_INCHES, colour, panel
+from helpers.plots.theme import PALETTE, PANEL_INCHES, colour, panel
 
 SYMBOLS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{MULTIPLICATION SIGN}", "div": "/"}
 SHORT_NAMES = {"leaky_relu": "leaky", "softplus": "soft+", "sigmoid": "sigm", "pow": "^"}

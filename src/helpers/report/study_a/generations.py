@@ -5,10 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy import stats
 
+from helpers.plots.theme import PALETTE, colour, panel
+from helpers.report.bands import band
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import holm
-from helpers.report.text import counted, listing
-from helpers.report.theme import PALETTE, band, colour, panel
+from helpers.statistics import holm
+from helpers.text import counted, listing
 
 from .source import fitness_name, heading, in_words
 

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from helpers.activations import tables
 from helpers.activations.expression import Activation
-from helpers.report.theme import PALETTE, panel
+from helpers.plots.theme import PALETTE, panel
 
 from .drawings import curves, tree
 

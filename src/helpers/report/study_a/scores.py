@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import Estimate, holm, nadeau_bengio
-from helpers.report.text import counted, listing
-from helpers.report.theme import PALETTE, PANEL_INCHES, panel
+from helpers.statistics import Estimate, holm, nadeau_bengio
+from helpers.text import counted, listing
 
 from .source import experiment_of, heading, in_words
 

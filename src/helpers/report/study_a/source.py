@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.activations import paper
+from helpers.plots.theme import PALETTE, panel
 from helpers.report.shown import ShownRun, load_run
-from helpers.report.text import counted
-from helpers.report.theme import PALETTE, panel
+from helpers.text import counted
 
 
 class Experiment(NamedTuple):

@@ -9,13 +9,13 @@ import pandas as pd
 from helpers.activations import paper
 from helpers.report.claims import Claim, Verdict, all_of, exceeds
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import (
+from helpers.statistics import (
     Estimate,
     bootstrap_interval,
     difference_interval,
     proportion_interval,
 )
-from helpers.report.text import counted, listing
+from helpers.text import counted, listing
 
 from . import controls, generations, scores, winners
 from .source import EPOCHS, EXPERIMENTS, experiment_of, in_words, run_of, search_size

@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.activations.expression import Activation
+from helpers.report.myst import Myst
 from helpers.report.shown import ShownRun
-from helpers.report.text import Myst, counted, listing
+from helpers.text import counted, listing
 
 from . import drawings
 from .source import heading, in_words

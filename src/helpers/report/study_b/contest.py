@@ -9,14 +9,14 @@ from scipy import stats
 
 from helpers.report.claims import Verdict, all_of
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import (
+from helpers.statistics import (
     Estimate,
     bootstrap_interval,
     holm,
     interquartile_mean,
     probability_of_improvement,
 )
-from helpers.report.text import counted, listing, number, short_number
+from helpers.text import counted, listing, number, short_number
 
 SIGNIFICANCE = 0.05
 REPORTED_ITERATIONS = [500, 1000, 2500, 5000, 10_000, 25_000]

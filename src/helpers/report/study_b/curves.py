@@ -6,11 +6,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from helpers.plots.theme import PALETTE, colour, key, panel
+from helpers.report.bands import band, marked, strips
 from helpers.report.claims import PROTOCOLS
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import interquartile_mean
-from helpers.report.text import counted, listing, number
-from helpers.report.theme import PALETTE, band, colour, key, marked, panel, strips
+from helpers.statistics import interquartile_mean
+from helpers.text import counted, listing, number
 
 from .contest import FLOOR, SIGNIFICANCE, Contest, by_method, rank_test, robust_mean
 

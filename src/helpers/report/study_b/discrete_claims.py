@@ -6,8 +6,8 @@ import numpy as np
 
 from helpers.report.claims import Verdict, all_of, exceeds
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import bootstrap_interval, difference_interval
-from helpers.report.text import listing, number
+from helpers.statistics import bootstrap_interval, difference_interval
+from helpers.text import listing, number
 
 from .contest import Contest, robust_mean
 from .judging import Part, Stated

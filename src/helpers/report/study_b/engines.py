@@ -3,10 +3,10 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.plots.theme import PALETTE, colour, panel
 from helpers.report.shown import load_run
-from helpers.report.statistics import holm, probability_of_improvement
-from helpers.report.text import counted, listing
-from helpers.report.theme import PALETTE, colour, panel
+from helpers.statistics import holm, probability_of_improvement
+from helpers.text import counted, listing
 
 from .contest import SIGNIFICANCE, rank_test
 

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from helpers.plots.theme import PALETTE, colour, panel
 from helpers.report.shown import ShownRun
-from helpers.report.text import listing, number
-from helpers.report.theme import PALETTE, colour, panel
+from helpers.text import listing, number
 
 from .contest import Contest
 

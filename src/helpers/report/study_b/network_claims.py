@@ -5,8 +5,8 @@ from scipy import stats
 
 from helpers.report.claims import Verdict, all_of, exceeds, within
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import Estimate, difference_interval, holm, mean_interval
-from helpers.report.text import listing, short_number
+from helpers.statistics import Estimate, difference_interval, holm, mean_interval
+from helpers.text import listing, short_number
 
 from .contest import SIGNIFICANCE
 from .judging import Part, Stated

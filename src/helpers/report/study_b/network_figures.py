@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from helpers.plots.theme import PALETTE, colour, key, panel
+from helpers.report.bands import band, heat_map, marked, strips
 from helpers.report.shown import ShownRun
-from helpers.report.theme import PALETTE, band, colour, heat_map, key, marked, panel, strips
 
 from .contest import FLOOR, by_method
 from .trainings import GRADIENTS, SEARCHES, Trainings

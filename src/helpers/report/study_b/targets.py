@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.plots.theme import colour, panel
 from helpers.report.claims import PROTOCOLS
-from helpers.report.statistics import bootstrap_interval
-from helpers.report.text import listing, number
-from helpers.report.theme import colour, panel
+from helpers.statistics import bootstrap_interval
+from helpers.text import listing, number
 
 from .contest import Contest, named
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.report.shown import ShownRun
-from helpers.report.statistics import (
+from helpers.statistics import (
     Estimate,
     difference_interval,
     holm,
@@ -12,7 +12,7 @@ from helpers.report.statistics import (
     nadeau_bengio,
     probability_of_improvement,
 )
-from helpers.report.text import counted, listing
+from helpers.text import counted, listing
 
 from .contest import by_method, named, rank_test
 

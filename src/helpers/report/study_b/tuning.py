@@ -5,9 +5,9 @@ import json
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.report.bands import heat_map
 from helpers.report.shown import ShownRun
-from helpers.report.text import counted
-from helpers.report.theme import heat_map
+from helpers.text import counted
 
 
 def _ordered(labels: pd.Series) -> list[str]:

@@ -4,7 +4,8 @@ import json
 import textwrap
 from collections.abc import Iterator
 
-from .folder import RunFolder
+from helpers.runs.storage.folder import RunFolder
+
 from .plan import make_plan
 from .project import Project
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .names import unknown_name
+from helpers.runs.names import unknown_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,6 +14,11 @@ FORMAT_VERSION = 1
 INFO, SUMMARY, NOTEBOOK = "run.json", "summary.csv", "notebook.ipynb"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 FORMULA_START = r"'*[=+\-@\t\r]"
+
+
+def figure_file(name: str, kind: str) -> str:
+    """Return the place of a figure's `png` or `pdf` within a run folder."""
+    return f"figures/{name}.{kind}"
 
 
 class RunFolder:
@@ -50,6 +55,16 @@ class RunFolder:
     def profile(self) -> str | None:
         """The profile that the run started from, or None for a notebook's own defaults."""
         return self.info["profile"]
+
+    @property
+    def answer(self) -> str:
+        """The answer to the notebook's question, if the run recorded one."""
+        return self.info.get("answer", "")
+
+    @property
+    def figures(self) -> dict[str, str]:
+        """The caption of each figure in `figures/`, by its name."""
+        return self.info.get("figures", {})
 
     @functools.cached_property
     def summary(self) -> "pd.DataFrame":

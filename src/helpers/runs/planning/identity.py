@@ -1,8 +1,9 @@
 """What makes two runs the same request: their parameters and the contents of their inputs."""
 
-from .digests import file_digest, value_digest
+from helpers.runs.digests import file_digest, value_digest
+from helpers.runs.storage.privacy import path_scrubber
+
 from .parameters import Parameters
-from .privacy import path_scrubber
 
 
 def input_digests(parameters: Parameters) -> dict[str, str]:

@@ -55,7 +55,7 @@ def provenance() -> dict[str, Any]:
 
 def current_commit() -> str | None:
     """Return the commit of the checkout that this code lies in, if it lies in one."""
-    checkout = Path(__file__).parents[3]
+    checkout = Path(__file__).parents[4]
     if not (checkout / ".git").exists():
         return None
     command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]

@@ -10,8 +10,9 @@ from typing import Any
 import cloudpickle
 import distributed
 
+from helpers.runs.progress import say
+
 from .local import LocalPool
-from .progress import say
 from .sharing import Function, Shared
 
 _PREFIX = "evobook"

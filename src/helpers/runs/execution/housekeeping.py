@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from .folder import RunFolder
-from .plan import make_plan
-from .project import Project, template_folder
-from .provenance import current_commit
-from .storing import beside, reserved, store
+from helpers.runs.planning.plan import make_plan
+from helpers.runs.planning.project import Project, template_folder
+from helpers.runs.storage.folder import RunFolder
+from helpers.runs.storage.provenance import current_commit
+from helpers.runs.storage.writing import beside, reserved, store
 
 _PARTS = ("book", "data", "docs", "notebooks")
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .folder import RunFolder
-from .names import unknown_name
+from helpers.runs.names import unknown_name
+from helpers.runs.storage.folder import RunFolder
+
 from .parameter_files import read_yaml
 
 PROFILES = ("smoke", "quick", "published", "paper")
@@ -20,7 +21,7 @@ _NAMED_RUNS = Path("results/runs")
 
 def template_folder() -> Path:
     """Return the folder with the book, notebooks, docs and data that this installation ships."""
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     return package / "template" if (package / "template").is_dir() else package.parents[1]
 
 

@@ -7,10 +7,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from helpers.runs.folder import FORMULA_START
-
-from .statistics import Estimate
-from .text import number
+from helpers.runs.storage.folder import FORMULA_START
+from helpers.statistics import Estimate
+from helpers.text import number
 
 
 def flatten(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,29 +1,33 @@
 """A run as its notebook sees it: checked parameters in, a whole run folder out."""
 
 import ast
+import io
 import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .folder import FORMULA_START, SUMMARY, RunFolder
-from .identity import identity, input_digests
-from .parameters import Parameters
-from .privacy import path_scrubber
-from .processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
-from .progress import progress_bar, say
-from .project import named_runs_folder
-from .provenance import provenance
-from .storing import HANDOVER_VARIABLE, check_replaceable, reserved, store
-from .workers import Workers
+from helpers.runs.planning.identity import identity, input_digests
+from helpers.runs.planning.parameters import Parameters
+from helpers.runs.planning.project import named_runs_folder
+from helpers.runs.progress import progress_bar, say
+from helpers.runs.storage.folder import FORMULA_START, SUMMARY, RunFolder, figure_file
+from helpers.runs.storage.privacy import path_scrubber
+from helpers.runs.storage.provenance import provenance
+from helpers.runs.storage.writing import HANDOVER_VARIABLE, check_replaceable, reserved, store
+from helpers.runs.workers.jobs import Workers
+from helpers.runs.workers.processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
+from helpers.text import escape_markdown
 
 if TYPE_CHECKING:
     import pandas as pd
     from tqdm import tqdm
+
+FIGURE_DPI = 150
 
 Model = TypeVar("Model", bound=Parameters)
 
@@ -65,6 +69,7 @@ class Run(Generic[Model]):
         self.parameters = parameters
         self._started = time.monotonic()
         self._files: dict[str, bytes] = {}
+        self._captions: dict[str, str] = {}
         self._notes: dict[str, Any] = {}
         notebook = re.sub(r"(?<!^)(?=[A-Z])", "_", type(parameters).__name__).lower()
         self._info = {
@@ -85,10 +90,30 @@ class Run(Generic[Model]):
 
     def save(self, name: str, table: "pd.DataFrame") -> None:
         """Add `table` to the run as `name.parquet`. An index is kept only if it has a name."""
-        if not re.fullmatch(r"\w[\w-]*", name):
-            raise ValueError(f"A table's name takes letters, digits, _ and -, unlike {name!r}.")
+        _checked_name(name)
         named = any(level is not None for level in table.index.names)
         self._files[f"{name}.parquet"] = table.to_parquet(index=named, compression="zstd")
+
+    def figure(self, name: str, caption: str, drawn: Any) -> None:
+        """Show a plot, and add it to the run as `figures/name.pdf` and `.png`.
+
+        `drawn` is the axes that a plot returned, or a list of the panels of one figure.
+        """
+        import matplotlib.pyplot as plt
+        from IPython.display import Image, Markdown, display
+
+        figure = (drawn[0] if isinstance(drawn, list) else drawn).get_figure(root=True)
+        for kind, stamp in (("png", "Software"), ("pdf", "CreationDate")):
+            file = io.BytesIO()
+            # Journals refuse the Type 3 fonts that matplotlib embeds by default.
+            with plt.rc_context({"pdf.fonttype": 42}):
+                figure.savefig(file, format=kind, dpi=FIGURE_DPI, metadata={stamp: None})
+            figure.set_layout_engine("none")  # it is laid out now
+            self._files[figure_file(_checked_name(name), kind)] = file.getvalue()
+        plt.close(figure)
+        self._captions[name] = caption
+        png, width = self._files[figure_file(name, "png")], round(100 * figure.get_figwidth())
+        display(Image(png, width=width, alt=caption), Markdown(f"*{escape_markdown(caption)}*"))
 
     def note(self, **facts: Any) -> None:
         """Add JSON facts to `run.json`, such as the device or the data's digests."""
@@ -102,8 +127,14 @@ class Run(Generic[Model]):
         """Return a progress bar, for use in `with`, that estimates the time left."""
         return progress_bar(description, total)
 
-    def finish(self, summary: "pd.DataFrame") -> RunFolder:
-        """Write the run folder. `summary` has a row per method, named in its first column."""
+    def finish(
+        self, summary: "pd.DataFrame", answer: str = "", lead: Sequence[str] = ()
+    ) -> RunFolder:
+        """Write the run folder, and show the `answer` to the notebook's question.
+
+        `summary` has a row per method, named in its first column. `lead` names the figures that
+        bear out the answer, which come before the others on the run's page.
+        """
         if list(summary.columns[:1]) != ["method"]:
             raise ValueError("The summary's first column must be 'method'.")
         summary = summary.infer_objects()
@@ -115,6 +146,10 @@ class Run(Generic[Model]):
             "workers": self.workers.count,
             "duration_seconds": round(time.monotonic() - self._started, 2),
             "text_columns": text,
+            "answer": answer,
+            "figures": {
+                n: self._captions[n] for n in (*lead, *self._captions) if n in self._captions
+            },
         }
         files = {**self._files, SUMMARY: summary.to_csv(index=False).encode()}
         with reserved(self._destination):
@@ -122,9 +157,20 @@ class Run(Generic[Model]):
             scrub = path_scrubber(self.parameters.input_files())
             folder = store(self._destination, scrub(info), files)
         self.workers.close()
+        if answer:
+            from IPython.display import display
+
+            shown = {"text/plain": answer, "text/markdown": f"**{escape_markdown(answer)}**"}
+            display(shown, raw=True)
         if HANDOVER_VARIABLE not in os.environ:
-            print(f"Saved in {os.path.relpath(self._destination)}")
+            print(f"The tables and figures are in {os.path.relpath(self._destination)}")
         return folder
+
+
+def _checked_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise ValueError(f"A table or figure's name takes letters, digits, _ and -, not {name!r}.")
+    return name
 
 
 def _as_spreadsheet_text(value: Any) -> str:

@@ -17,7 +17,7 @@ def path_scrubber(input_files: Iterable[Path]) -> Callable[[Any], Any]:
         Path.home(): "~/",
         Path(tempfile.gettempdir()): "",
         Path(sys.prefix): "",
-        Path(__file__).parents[2]: "",
+        Path(__file__).parents[3]: "",
         cache_folder(): "",
         here: "",
     }

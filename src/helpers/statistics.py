@@ -4,8 +4,10 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -14,6 +16,7 @@ from .text import number
 CONFIDENCE = 0.95
 TAIL = (1 - CONFIDENCE) / 2
 RESAMPLES = 2000
+_VALUES_AT_ONCE = 10**7  # bounds the bootstrap's memory
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ def bootstrap_interval(
             arrays,
             statistic,
             n_resamples=RESAMPLES,
+            batch=max(1, _VALUES_AT_ONCE // max(map(len, arrays))),
             vectorized=True,
             paired=paired,
             method="percentile",
@@ -77,6 +81,19 @@ def bootstrap_interval(
     # Choosing among the resampled values, with no interpolation, lets a bound be infinite.
     low, high = np.quantile(resampled, [TAIL, 1 - TAIL], method="inverted_cdf")
     return Estimate(value, float(low), float(high))
+
+
+def robust_mean(values: ArrayLike) -> Estimate:
+    """The interquartile mean with its bootstrap interval."""
+    return bootstrap_interval(values, statistic=interquartile_mean)
+
+
+def middle_half(groups: Any) -> pd.DataFrame:
+    """The `low` and `high` quartiles and the interquartile `mean` of each group of a column."""
+    rank, count = groups.rank(method="first"), groups.transform("count")
+    middle = groups.obj.where((rank > count // 4) & (rank <= count - count // 4))
+    table = pd.DataFrame({"low": groups.quantile(0.25), "high": groups.quantile(0.75)})
+    return table.assign(mean=middle.groupby(groups.ngroup()).mean().to_numpy())
 
 
 def mean_interval(values: ArrayLike) -> Estimate:

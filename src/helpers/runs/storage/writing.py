@@ -95,11 +95,13 @@ def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]
             destination,
             new,
             symlinks=True,
-            ignore=lambda folder, _: ours if Path(folder) == destination else (),
+            ignore=lambda folder, names: [
+                n for n in names if (Path(folder, n).relative_to(destination)).as_posix() in ours
+            ],
         )
     try:
-        new.mkdir(exist_ok=True)
         for name, content in contents.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
             with (new / name).open("wb") as file:
                 file.write(content)
                 file.flush()

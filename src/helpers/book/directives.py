@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 from typing import Any, ClassVar
 
+import matplotlib
 import pandas as pd
 from docutils import nodes
 from docutils.parsers.rst import directives
@@ -20,10 +21,11 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
-from .claims import claim_box
-from .tables import as_csv, cell_text, flatten, is_numeric
-from .text import Myst
-from .theme import KEY, as_svg
+from helpers.plots.theme import KEY, STYLE, as_svg
+from helpers.report.claims import claim_box
+from helpers.report.myst import Myst
+
+from .table_cells import as_csv, cell_text, flatten, is_numeric
 
 
 class PageError(SphinxError):
@@ -34,7 +36,8 @@ def _run(markup: SphinxDirective | SphinxRole, code: str, mode: str = "eval") ->
     """Run a page's own code. Nothing from a run folder is ever passed as `code`."""
     namespace = markup.env.temp_data.setdefault("evobook", {})
     try:
-        return eval(compile(code, "<page>", mode), namespace)
+        with matplotlib.rc_context(STYLE):
+            return eval(compile(code, "<page>", mode), namespace)
     except Exception as error:
         raise PageError(f"{markup.get_location()}: {code}\n{error!r}") from error
 
@@ -176,6 +179,7 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: A
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    matplotlib.use("agg")  # a page opens no window
     app.setup_extension("myst_nb")
     app.add_role("eval", Eval(), override=True)
     app.add_directive("compute", Compute)

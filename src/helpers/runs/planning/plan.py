@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .digests import code_digest, folder_digest, value_digest
-from .folder import RunFolder
+from helpers.runs.digests import code_digest, folder_digest, value_digest
+from helpers.runs.names import unknown_name
+from helpers.runs.storage.folder import RunFolder
+from helpers.runs.storage.provenance import library_versions
+
 from .identity import identity
-from .names import unknown_name
 from .parameters import Parameters
 from .project import DEFAULT_PROFILE, PROFILES, Project, template_folder
-from .provenance import library_versions
 
 _LONGEST_NAME = 60
 

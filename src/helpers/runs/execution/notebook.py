@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from helpers.runs.progress import TERMINAL_VARIABLE
+from helpers.runs.workers.processes import ONE_CORE, PARENT_VARIABLE
+
 from .kernel import PrivateKernel
-from .processes import ONE_CORE, PARENT_VARIABLE
-from .progress import TERMINAL_VARIABLE
 
 # evobook raises these, with messages that stand by themselves.
 _OWN_ERRORS = ("ValueError", "OSError", "ChildProcessError")

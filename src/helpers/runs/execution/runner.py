@@ -4,10 +4,17 @@ import json
 import shutil
 import sys
 
-from .folder import NOTEBOOK, RunFolder
-from .plan import Plan
-from .privacy import path_scrubber
-from .storing import HANDOVER_VARIABLE, beside, check_replaceable, occupant, reserved, store
+from helpers.runs.planning.plan import Plan
+from helpers.runs.storage.folder import NOTEBOOK, RunFolder
+from helpers.runs.storage.privacy import path_scrubber
+from helpers.runs.storage.writing import (
+    HANDOVER_VARIABLE,
+    beside,
+    check_replaceable,
+    occupant,
+    reserved,
+    store,
+)
 
 
 def carry_out(plan: Plan, force: bool = False) -> RunFolder:

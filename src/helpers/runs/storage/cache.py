@@ -11,9 +11,10 @@ from typing import Any
 
 import platformdirs
 
-from .digests import value_digest
-from .encoding import decode, encode
+from helpers.runs.digests import value_digest
+
 from .provenance import library_versions
+from .serializing import decode, encode
 
 # The last is what SQLite says of a damaged header, and of a file that another process has healed.
 _DAMAGE = {

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import loky
 
-from .cache import Cache
-from .digests import value_digest
-from .encoding import decode, encode
+from helpers.runs.digests import value_digest
+from helpers.runs.progress import progress_bar
+from helpers.runs.storage.cache import Cache
+from helpers.runs.storage.serializing import decode, encode
+
 from .local import LocalPool
-from .progress import progress_bar
 from .sharing import Function, Shared
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from pydantic import (
     field_validator,
 )
 
-from .names import unknown_name
+from helpers.runs.names import unknown_name
 
 # These say where a run happens, and change none of its results.
 PLACEMENT = frozenset({"workers", "scheduler", "out"})
@@ -70,6 +70,10 @@ class Parameters(BaseModel):
     def settings(self) -> dict[str, Any]:
         """Return, as JSON values, every parameter that can affect a result."""
         return self.model_dump(mode="json", exclude=set(PLACEMENT))
+
+    def in_effect(self) -> dict[str, Any]:
+        """Return `settings`, with each None that stands for a value replaced by that value."""
+        return self.settings()
 
     @field_validator("*", mode="wrap")
     @classmethod

@@ -6,15 +6,6 @@ from collections.abc import Iterable
 from numbers import Integral
 
 
-class Myst(str):
-    """Text of ours that a page reads as MyST. Any other string stays literal text."""
-
-    @staticmethod
-    def escape(text: str) -> str:
-        """Make `text`, which may be a user's, safe to place inside MyST."""
-        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
-
-
 def number(value: float, digits: int = 3) -> str:
     """Write a number to `digits` significant digits, keeping every digit before the point."""
     if isinstance(value, Integral):
@@ -54,3 +45,8 @@ def listing(items: Iterable[object], conjunction: str = "and") -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Write `1 seed` or `30 seeds`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def escape_markdown(text: str) -> str:
+    """Make `text`, which may be a user's, safe to place inside Markdown or MyST."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))

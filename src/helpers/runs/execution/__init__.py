@@ -1,0 +1,1 @@
+"""Carrying out a plan: the kernel, the notebook, and the run as a notebook sees it."""

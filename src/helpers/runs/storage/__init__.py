@@ -1,0 +1,1 @@
+"""What stays on disk: run folders and the cache."""

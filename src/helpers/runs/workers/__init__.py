@@ -1,0 +1,1 @@
+"""Independent jobs, on this machine's cores or on a Dask cluster."""
