@@ -170,7 +170,7 @@ def test_a_half_filled_matrix_is_mirrored(read):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("0,3,4\n3,0,5\n4,6,0\n", "city 2 to city 3 differs"),
+        ("0,3,4\n3,0,5\n4,6,0\n", "city 3 to 2 is 6 and back is 5"),
         ("0,-3,4\n-3,0,5\n4,5,0\n", "negative"),
         ("0,3,4,9\n3,0,5,7\n4,5,0,8\n", "truncated"),
         ("x,y\n0,0\n3,\n0,4\n1,1\n", "Row 3 has no number in column 'y'"),

@@ -37,7 +37,7 @@ CASES = {
     "number of cities .* to 10,000": lambda: o.TSP.random(10**7),
     "square matrix": lambda: o.TSP(np.ones((3, 2))),
     "symmetric, but city 1 to 0 is 2": lambda: o.TSP([[0, 1], [2, 0]]),
-    "distances must all be finite": lambda: o.TSP([[0, np.nan], [np.nan, 0]]),
+    "city 0 to city 1 is missing": lambda: o.TSP([[0, np.nan], [np.nan, 0]]),
     "cities to solve exactly": lambda: o.solve_tsp(o.TSP.random(501)),
     "proved shortest": lambda: o.solve_tsp(o.TSP.random(60), time_limit=1e-9),
     "same length": lambda: o.Knapsack([1, 2], [1], 2),

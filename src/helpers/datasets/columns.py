@@ -9,7 +9,7 @@ import pandas as pd
 
 from .limits import MAX_MAGNITUDE
 from .numbers import MISSING, MISSING_AMONG_NUMBERS, is_number
-from .tables import tidy
+from .table_files import tidy
 
 IDENTIFIER_WORDS = {"id", "uuid", "guid"}
 COUNTER_WORDS = {"index", "key", "no", "nr", "num", "number", "code", "row", "ref", "account"}

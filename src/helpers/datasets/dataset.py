@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .from_table import from_arrays
+from .options import TaskChoice
+
 Task = Literal["binary", "multiclass", "regression"]
-TaskChoice = Literal["auto", "classification", "regression"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,7 @@ class Dataset:
 
         A data frame's columns are treated as a file's are. Every column of a matrix is kept.
         """
-        from .from_table import from_arrays
-
-        return from_arrays(x, y, name, task, positive)
+        return Dataset(name, **from_arrays(x, y, task, positive))
 
     def __len__(self) -> int:
         return len(self.target)

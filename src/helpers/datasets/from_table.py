@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,24 @@ from .columns import (
     listing,
     reason_to_leave_out,
 )
-from .dataset import Dataset, TaskChoice
-from .encoding import encode_features
 from .limits import MAX_CATEGORIES, MAX_MAGNITUDE, MIN_ROWS
-from .tables import with_numbers_parsed
-from .targets import check_target, merged_note, read_target
+from .one_hot import encode_features
+from .options import TaskChoice
+from .table_files import with_numbers_parsed
+from .target_column import check_target, merged_note, read_target
+
+
+class Contents(TypedDict):
+    """The fields of a `Dataset` that come from the data."""
+
+    features: np.ndarray
+    target: np.ndarray
+    classes: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def from_table(
-    name: str,
     frame: pd.DataFrame,
     target: str | None,
     *,
@@ -32,7 +42,7 @@ def from_table(
     numeric: Sequence[str] = (),
     task: TaskChoice = "auto",
     positive: object = None,
-) -> Dataset:
+) -> Contents:
     """Encode a table from `read_table`. The options are those of `load_dataset`."""
     if target is None or target == "":
         raise ValueError(f"Set target to the column to predict: {listing(frame.columns)}.")
@@ -54,12 +64,12 @@ def from_table(
     )
     matrix, names = encode_features(features)
     notes += target_notes + feature_notes
-    return Dataset(name, matrix, values, classes, names, notes=tuple(notes))
+    return Contents(
+        features=matrix, target=values, classes=classes, feature_names=names, notes=tuple(notes)
+    )
 
 
-def from_arrays(
-    x: ArrayLike, y: ArrayLike, name: str, task: TaskChoice, positive: object
-) -> Dataset:
+def from_arrays(x: ArrayLike, y: ArrayLike, task: TaskChoice, positive: object) -> Contents:
     """See `Dataset.from_arrays`."""
     if np.ndim(y) != 1 and np.shape(y)[1:] != (1,):
         raise ValueError(f"y needs one label or number per row, but has shape {np.shape(y)}.")
@@ -77,7 +87,13 @@ def from_arrays(
         frame = with_numbers_parsed(x.rename(columns=str)[present])
         chosen, feature_notes = _choose_features(frame, set(), set())
         features, names = encode_features(chosen)
-        return Dataset(name, features, values, classes, names, notes=(*notes, *feature_notes))
+        return Contents(
+            features=features,
+            target=values,
+            classes=classes,
+            feature_names=names,
+            notes=(*notes, *feature_notes),
+        )
 
     features = np.asarray(x)[present]
     if features.dtype.kind not in "biuf":
@@ -87,7 +103,9 @@ def from_arrays(
     if features.ndim == 2 or features.dtype != np.uint8:
         features = features.astype(np.float32, copy=False)
     names = tuple(f"x{i}" for i in range(features.shape[1])) if features.ndim == 2 else ()
-    return Dataset(name, features, values, classes, names, notes=tuple(notes))
+    return Contents(
+        features=features, target=values, classes=classes, feature_names=names, notes=tuple(notes)
+    )
 
 
 def _encode_target(

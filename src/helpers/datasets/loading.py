@@ -4,18 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import named
-from .dataset import Dataset, TaskChoice
+from .dataset import Dataset
 from .files import naming
 from .from_table import from_table
-from .numbers import Decimal
-from .tables import read_table
-
-NAMED_SETS = {
-    "german_credit": named.german_credit,
-    "spambase": named.spambase,
-    "nsl_kdd": named.nsl_kdd,
-    "cifar10": named.cifar10,
-}
+from .options import NAMED_SETS, Decimal, TaskChoice, check_source
+from .table_files import read_table
 
 
 def load_dataset(
@@ -47,23 +40,19 @@ def load_dataset(
         >>> load_dataset("german_credit").features.shape
         (1000, 61)
     """
+    check_source(source)
     if source in NAMED_SETS:
         if target or ignore or categorical or numeric or positive is not None or task != "auto":
             raise ValueError(
                 f"{source} has fixed columns. target, ignore, categorical, numeric, task and "
                 "positive apply to a table of your own."
             )
-        return NAMED_SETS[str(source)]()
+        return getattr(named, str(source))()
 
     path = Path(source).expanduser()
-    if not path.exists():
-        raise ValueError(
-            f"{str(source)!r} is neither a file nor one of the data sets {', '.join(NAMED_SETS)}."
-        )
     frame = read_table(path, decimal)
     with naming(path):
-        return from_table(
-            path.stem,
+        contents = from_table(
             frame,
             target,
             ignore=ignore,
@@ -72,3 +61,4 @@ def load_dataset(
             task=task,
             positive=positive,
         )
+    return Dataset(path.stem, **contents)

@@ -10,7 +10,7 @@ from helpers.runs.planning.project import template_folder
 from . import column_names
 from .dataset import Dataset
 from .downloads import data_folder, fetch, fetch_members, is_intact
-from .encoding import encode_features
+from .one_hot import encode_features
 
 GERMAN_CREDIT_SHA256 = "b21f3d81db8071257d5ff1deaeba1fd4303b62712e6fcc9715c7a86202cb5871"
 SPAMBASE_SHA256 = "b1ef93de71f97714d3d7d4f58fc9f718da7bbc8ac8a150eff2778616a8097b12"

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Decimal = Literal["auto", ".", ","]
+from .options import Decimal
 
 MISSING = ("", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>")
 # Among words these may be labels, such as a "-" beside a "+".

@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any
 
 MAX_SIZE = 1_000_000  # variables in a state
-MAX_CITIES = 10_000  # the distance matrix takes 800 MB
 MAX_MIMIC_SIZE = 20_000  # each iteration compares every pair of variables
 MAX_REAL = 1e50  # the range of real variables; MIMIC takes their fourth powers
 MAX_POPULATION = 1_000_000

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_CITIES, whole
+from helpers.optimization.checks import whole
+from helpers.optimization.distance_matrix import MAX_CITIES, check_city_count, check_distances
 from helpers.optimization.native.compiling import compiled
 from helpers.optimization.native.rng import Rng, below, seed_sequence
 from helpers.optimization.operators.crossovers import Crossover
@@ -38,12 +39,10 @@ class TSP(Problem):
         shape = np.shape(distances)
         if len(shape) != 2 or shape[0] != shape[1]:
             raise ValueError(f"distances must be a square matrix, but has the shape {shape}")
-        self.space = Permutations(_cities(shape[0]))
+        check_city_count(shape[0])
+        self.space = Permutations(shape[0])
         matrix = np.array(distances, float, order="C")
-        np.fill_diagonal(matrix, 0)
-        if not (matrix.min() >= 0 and matrix.max() * self.size < math.inf):
-            raise ValueError("distances must all be finite, and none negative")
-        _make_symmetric(matrix)
+        check_distances(matrix)
         self.distances, self._name = matrix, name
         self.coordinates = None if coordinates is None else np.array(coordinates, float)
         self._exact = _round_to_grid(matrix)
@@ -56,14 +55,16 @@ class TSP(Problem):
         points = np.array(coordinates, float)
         if points.ndim != 2 or not np.isfinite(points).all():
             raise ValueError("coordinates must be finite numbers, in a row for each city")
-        _cities(len(points))
+        check_city_count(len(points))
         return cls(cdist(points, points), points, name)
 
     @classmethod
     def random(cls, size: int, seed: int = 0) -> Self:
         """Cities drawn evenly from the unit square."""
         rng = np.random.default_rng(seed_sequence(seed))
-        return cls.from_coordinates(rng.random((_cities(size), 2)))
+        return cls.from_coordinates(
+            rng.random((whole("the number of cities", size, 2, MAX_CITIES), 2))
+        )
 
     @classmethod
     def from_file(cls, path: str | Path) -> Self:
@@ -111,23 +112,6 @@ class TSP(Problem):
         if all(map(np.allclose, straight, self.distances, [1e-12] * self.size)):
             return mlrose.TravellingSales(coords=list(map(tuple, points)))
         return None
-
-
-def _cities(count: int) -> int:
-    return whole("the number of cities", count, 2, MAX_CITIES)
-
-
-def _make_symmetric(matrix: Array) -> None:
-    """Even out rounding errors, and refuse more. Row by row, to need no second matrix."""
-    for i, row in enumerate(matrix):
-        unequal = np.abs(row[:i] - matrix[:i, i]) > 1e-9 * row[:i]
-        if unequal.any():
-            j = int(unequal.argmax())
-            raise ValueError(
-                f"distances must be symmetric, but city {i} to {j} is {matrix[i, j]:g} "
-                f"and back is {matrix[j, i]:g}"
-            )
-        row[:i] = matrix[:i, i]
 
 
 def _round_to_grid(matrix: Array) -> bool:

@@ -21,6 +21,6 @@ def read_instance(path: str | Path) -> Instance:
     with naming(path):
         if looks_like_tsplib(path):
             return parse_instance(read_text(path), path.stem)
-        from .tables import instance_from_table  # TSPLIB files need no pandas
+        from .city_tables import instance_from_table  # TSPLIB files need no pandas
 
         return instance_from_table(path)

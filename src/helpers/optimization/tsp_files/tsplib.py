@@ -11,9 +11,11 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from helpers.datasets.files import naming, read_text
+from helpers.optimization.distance_matrix import check_city_count
 
-from .instance import MAX_DISTANCE, Instance, check_city_count
+from .instance import MIN_CITIES, Instance
 
+MAX_DISTANCE = 1e15
 KEYWORD = re.compile(r"\s*([A-Za-z][A-Za-z_]+)\b\s*:?\s*(.*)")
 FIRST_LINE = re.compile(rb"\W*(NAME|TYPE|COMMENT|DIMENSION)\s*:", re.IGNORECASE)
 
@@ -103,7 +105,7 @@ def parse_instance(text: str, default_name: str) -> Instance:
     if "FIXED_EDGES_SECTION" in entries:
         raise ValueError("Tours with required edges (FIXED_EDGES_SECTION) are not supported.")
     cities = _dimension(entries)
-    check_city_count(cities)
+    check_city_count(cities, MIN_CITIES)
 
     weight_type = _word(entries, "EDGE_WEIGHT_TYPE")
     positions = None
@@ -156,7 +158,7 @@ def _entries(text: str) -> dict[str, str]:
             if keyword == "EOF":
                 break
             if keyword == "DIMENSION" and match[2].strip().isdecimal():
-                check_city_count(int(match[2]))  # before a huge file is parsed
+                check_city_count(int(match[2]), MIN_CITIES)  # before a huge file is parsed
         elif section is not None:
             section.append(line)
         elif line.strip():

@@ -15,9 +15,10 @@ from helpers.datasets.columns import (
     words,
 )
 from helpers.datasets.numbers import is_number, parse_numbers
-from helpers.datasets.tables import table_from_cells
+from helpers.datasets.table_files import table_from_cells
+from helpers.optimization.distance_matrix import check_city_count
 
-from .instance import MIN_CITIES, Instance, check_city_count
+from .instance import MIN_CITIES, Instance
 
 EARTH_RADIUS_KM = 6371.0088
 AXES = {
@@ -37,7 +38,7 @@ def instance_from_table(path: Path) -> Instance:
 
     has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
     frame = table_from_cells(cells, has_header)
-    check_city_count(len(frame))
+    check_city_count(len(frame), MIN_CITIES)
     axes = _axes(frame)
     for column in axes.values():
         check_numbers(frame[column])
@@ -71,6 +72,7 @@ def _matrix(cells: Cells) -> np.ndarray | None:
     if len(body) < MIN_CITIES or any(text.strip("0.,-e+") for text in diagonal):
         return None
 
+    check_city_count(len(body))
     columns = parse_numbers(body, separator=cells.separator)
     for number, (text, values) in enumerate(zip(body, columns, strict=True), left + 1):
         if values is None:
@@ -78,11 +80,7 @@ def _matrix(cells: Cells) -> np.ndarray | None:
             check_numbers(column)
             raise ValueError(f"Column {number} of the matrix holds text in place of distances.")
     matrix = np.array(columns).T
-    matrix = np.where(np.isnan(matrix), matrix.T, matrix)
-    # Two computations of one distance may differ in the last digit.
-    return np.where(
-        np.isclose(matrix, matrix.T, rtol=1e-9, atol=0), (matrix + matrix.T) / 2, matrix
-    )
+    return np.where(np.isnan(matrix), matrix.T, matrix)
 
 
 def _axes(frame: pd.DataFrame) -> dict[str, str]:

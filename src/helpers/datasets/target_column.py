@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from .columns import as_categories, check_numbers, is_numeric, listing
-from .dataset import TaskChoice
 from .limits import MAX_CATEGORIES
 from .numbers import is_number
-from .tables import tidy
+from .options import TaskChoice
+from .table_files import tidy
 
 MAX_NUMBERED_CLASSES = 20
 POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí"}

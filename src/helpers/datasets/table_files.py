@@ -12,7 +12,8 @@ import pyarrow.parquet
 from .cells import Cells, read_cells
 from .files import naming
 from .limits import check_table_size
-from .numbers import MISSING_AMONG_NUMBERS, Decimal, is_number, parse_numbers
+from .numbers import MISSING_AMONG_NUMBERS, is_number, parse_numbers
+from .options import Decimal
 
 UNNAMED = "column_{}"
 

@@ -1,0 +1,41 @@
+"""The checks that the distances between cities must pass, wherever they come from."""
+
+import numpy as np
+
+MAX_CITIES = 10_000  # the matrix takes 800 MB
+
+
+def check_city_count(count: int, least: int = 2) -> None:
+    if not least <= count <= MAX_CITIES:
+        raise ValueError(
+            f"An instance needs {least} to {MAX_CITIES:,} cities, and this one has {count:,}."
+        )
+
+
+def check_distances(matrix: np.ndarray, first_city: int = 0) -> None:
+    """Refuse a bad matrix; zero the diagonal of a good one, and even out its rounding errors.
+
+    Messages count the cities from `first_city`. The work goes row by row, to need no second matrix.
+    """
+    np.fill_diagonal(matrix, 0)
+    longest = np.finfo(float).max / len(matrix)  # a tour's length must be finite too
+    for i, row in enumerate(matrix):
+        faults = {
+            "missing": np.isnan(row),
+            "negative": row < 0,
+            "infinite or too large": row > longest,
+        }
+        for fault, where in faults.items():
+            if where.any():
+                raise ValueError(
+                    f"The distance from city {i + first_city} to city "
+                    f"{where.argmax() + first_city} is {fault}."
+                )
+        unequal = np.abs(row[:i] - matrix[:i, i]) > 1e-9 * row[:i]
+        if unequal.any():
+            j = int(unequal.argmax())
+            raise ValueError(
+                f"The distances must be symmetric, but city {i + first_city} to {j + first_city} "
+                f"is {matrix[i, j]:g} and back is {matrix[j, i]:g}."
+            )
+        row[:i] = matrix[:i, i]
