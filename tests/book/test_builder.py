@@ -80,12 +80,25 @@ def test_a_broken_page_fails_every_build_and_leaves_the_last_good_book(toy):
     assert "New prose." in page(toy, "index.html")
 
 
+def test_a_cut_table_is_named_even_if_the_book_was_rendered(toy):
+    (table,) = (toy.folder / "results/runs").glob("*/squares.parquet")
+    whole = table.read_bytes()
+    table.write_bytes(whole[:-9])
+    assert "squares.parquet was cut short" in toy.refusal("build")
+    table.write_bytes(whole)
+
+
 def test_reading_shows_no_local_run_and_cleaning_removes_only_the_book(toy):
+    (toy.folder / "book/_build/html/CNAME").touch()
     toy.evobook("read")
     assert "The total is unknown." in page(toy, "index.html")
     (toy.folder / "book/_build/mine.txt").touch()
     toy.evobook("clean")
-    assert [path.name for path in (toy.folder / "book/_build").iterdir()] == ["mine.txt"]
+    assert {p.name for p in (toy.folder / "book/_build").rglob("*")} == {
+        "mine.txt",
+        "html",
+        "CNAME",
+    }
     assert "squares  current" in toy.evobook("list")
 
 

@@ -1,6 +1,10 @@
 import dataclasses
 import math
+import os
 import random
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -93,3 +97,26 @@ def test_map_computes_each_job_once_and_answers_alike_when_resumed():
     second = Workers(1).map(work, [1, 2, 1, 3], calls, cache=Cache("c"))
     assert calls == [1, 2, 3]
     assert second[:3] == first
+
+
+@contextmanager
+def as_a_plain_user():
+    """No file is read-only to root."""
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
+@pytest.mark.parametrize("locked", ["file", "folder"])
+def test_a_read_only_cache_is_read_and_never_deleted(locked):
+    cache = Cache("c")
+    with as_a_plain_user(), tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        cache.path = Path(folder, "c.sqlite")
+        cache.put_many({"old": 1})
+        (cache.path if locked == "file" else cache.path.parent).chmod(0o555)
+        with pytest.raises(OSError, match=r"c\.sqlite.*writable"):
+            cache.put_many({"new": 2})
+        assert cache.get_many(["old", "new"]) == {"old": 1}

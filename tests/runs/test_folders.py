@@ -91,3 +91,67 @@ def test_a_folder_of_the_first_release_opens(terminal_in, tmp_path):
     assert len(run.table("runs")) == 18
     assert sum(len(run.table(name)) for name in run.tables) == 1064
     assert "same parameters" in terminal_in(tmp_path).evobook("compare", path, path)
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "table.parquet"])
+@pytest.mark.parametrize("damage", ["cut", "altered", "deleted"])
+def test_a_damaged_file_is_named_and_a_rerun_mends_it(finish, name, damage):
+    file = finish().path / name
+    content = file.read_bytes()
+    file.write_bytes(content[:13] if damage == "cut" else content.replace(b"1", b"2", 1))
+    if damage == "deleted":
+        file.unlink()
+    run = RunFolder(file.parent)
+    assert not run.is_intact()
+    with pytest.raises(ValueError, match=name):
+        run.summary if name == "summary.csv" else run.table("table")
+    assert finish().checked().is_intact() and file.read_bytes() == content
+
+
+def test_every_edit_survives_reruns_under_another_name(finish, capsys):
+    path = finish().path
+    for text in ("first", "second"):
+        (path / "summary.csv").write_text(text)
+        finish()
+    info = json.loads((path / "run.json").read_text()) | {"remark": "mine"}
+    (path / "run.json").write_text(json.dumps(info))
+    finish()
+    finish()
+    kept = {file.name: file.read_text() for file in path.glob("*edited*")}
+    assert kept == {
+        "summary.edited.csv": "first",
+        "summary.edited-2.csv": "second",
+        "run.edited.json": json.dumps(info),
+    }
+    assert "kept as summary.edited.csv" in "".join(capsys.readouterr())
+
+
+RELEASED = [
+    Path(__file__).with_name("format-1"),
+    *(Path(__file__).parents[2] / "data/published").glob("*/"),
+]
+
+
+@pytest.mark.parametrize("source", RELEASED, ids=lambda path: path.name)
+def test_a_cut_is_noticed_in_a_folder_without_checksums(source, tmp_path):
+    path = shutil.copytree(source, tmp_path / "run")
+    RunFolder(path).checked()
+    summary = (path / "summary.csv").read_bytes()
+    for end in (0, summary.index(b"\n") + 1, summary.rindex(b"\n", 0, -1) + 1, -3):
+        (path / "summary.csv").write_bytes(summary[:end])
+        with pytest.raises(ValueError, match=r"summary\.csv .*cut short"):
+            RunFolder(path).checked()
+    (path / "summary.csv").write_bytes(summary)
+    table = min(path.glob("*.parquet"))
+    table.write_bytes(table.read_bytes()[:-1])
+    with pytest.raises(ValueError, match=f"{table.name} .*cut short"):
+        RunFolder(path).checked()
+
+
+def test_an_edited_notebook_is_kept_in_a_folder_without_checksums(tmp_path):
+    path = shutil.copytree(RELEASED[0], tmp_path / "run")
+    assert not RunFolder(path).is_intact()
+    (path / "notebook.ipynb").write_text("{}")
+    with writing.reserved(path):
+        writing.store(path, {}, {"notebook.ipynb": b"[]"})
+    assert (path / "notebook.edited.ipynb").read_text() == "{}"

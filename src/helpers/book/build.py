@@ -8,14 +8,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from helpers.runs import Project, code_digest, file_digest
-from helpers.runs.digests import value_digest
+from helpers.runs import Project, RunFolder, code_digest, file_digest
+from helpers.runs.digests import folder_digest, value_digest
 from helpers.runs.planning.project import CATALOGUE, DEFAULT_PROFILE
 from helpers.runs.storage.writing import reserved
 
+from .output import Output
 from .sources import gather
 
-# All that evobook writes in book/_build.
+# What evobook writes in book/_build. The last is a scratch folder, and wholly its own.
 _HTML, _PDF, _WORK = "html", "evobook.pdf", "sphinx"
 _PAGE_SUFFIXES = (".md", ".ipynb")
 
@@ -28,14 +29,17 @@ def render(project: Project, profile: str | None) -> Path:
     build = _build_folder(project)
     work, html = build / _WORK, build / _HTML
     with reserved(html):
+        output = _output(build)
         files = gather(project, profile)
         context = _context(project, profile, files)
         everything = value_digest(context, {name: text.hex() for name, text in files.items()})
         os.environ.update(EVOBOOK_PROJECT=str(project.root), EVOBOOK_PROFILE=profile or "")
 
-        if _stamp(work / "html.stamp") != everything or not (html / "index.html").exists():
+        if _stamp(work / "book.stamp") != everything or not (html / "index.html").exists():
             from .sphinx_run import run_sphinx
 
+            _check_runs(project, profile)
+            (work / "book.stamp").unlink(missing_ok=True)
             # Sphinx rereads only edited pages. It cannot see that a run has changed, and it
             # forgets a page's warnings once it has read the page.
             if _stamp(work / "pages.stamp") != context:
@@ -44,11 +48,10 @@ def render(project: Project, profile: str | None) -> Path:
             _mirror(files, work / "source")
             print("Rendering the book", file=sys.stderr)
             rendered = run_sphinx(work, "html")
-            shutil.rmtree(html, ignore_errors=True)
-            rendered.rename(html)
-            (build / _PDF).unlink(missing_ok=True)
+            pages = filter(Path.is_file, rendered.rglob("*"))
+            output.replace({f"{_HTML}/{page.relative_to(rendered)}": page for page in pages})
             (work / "pages.stamp").write_text(context)
-            (work / "html.stamp").write_text(everything)
+            (work / "book.stamp").write_text(everything)
         (work / "profile.stamp").write_text(profile or "")
     return html / "index.html"
 
@@ -61,19 +64,19 @@ def render_pdf(project: Project) -> Path:
     build = _build_folder(project)
     render(project, _stamp(build / _WORK / "profile.stamp") or None)
     with reserved(build / _HTML):
-        if not (build / _PDF).exists():
+        output = _output(build)
+        if not output.is_ours(_PDF):
             print("Printing the book", file=sys.stderr)
-            print_book(build / _WORK, browser).rename(build / _PDF)
+            output.add({_PDF: print_book(build / _WORK, browser)})
     return build / _PDF
 
 
 def clean(project: Project) -> None:
-    """Remove what `render` has written, and nothing else."""
+    """Remove what `render` has written, unless it was edited, and nothing else."""
     build = _build_folder(project)
     with reserved(build / _HTML):
-        for folder in (_HTML, _WORK):
-            shutil.rmtree(build / folder, ignore_errors=True)
-        (build / _PDF).unlink(missing_ok=True)
+        _output(build).replace({})
+        shutil.rmtree(build / _WORK, ignore_errors=True)
     with suppress(OSError):
         build.rmdir()
 
@@ -82,14 +85,32 @@ def _build_folder(project: Project) -> Path:
     return project.root / "book" / "_build"
 
 
-def _context(project: Project, profile: str | None, files: Mapping[str, bytes]) -> str:
-    """Hash all that a page's rendering depends on, besides the pages' own text."""
+def _output(build: Path) -> Output:
+    output = Output(build)
+    output.adopt(_HTML, build / _WORK / "html.stamp")  # of version 0.1.0, which kept no record
+    return output
+
+
+def _runs_shown(project: Project, profile: str | None) -> list[RunFolder]:
     named = project.named_runs()
     profiles = {profile, *(run.profile or DEFAULT_PROFILE for run in named)}
     shown = [project.shown_run(name, p) for name in project.experiments for p in profiles]
+    return [run for run in (*shown, *named) if run]
+
+
+def _check_runs(project: Project, profile: str | None) -> None:
+    """Refuse a damaged table, and name any other file that is shown as a user has left it."""
+    for run in {run.path: run for run in _runs_shown(project, profile)}.values():
+        run.checked()
+        for name in run.edited_files() if "checksums" in run.info else ():
+            print(f"{run.path / name} was changed after the run.", file=sys.stderr)
+
+
+def _context(project: Project, profile: str | None, files: Mapping[str, bytes]) -> str:
+    """Hash all that a page's rendering depends on, besides the pages' own text."""
     return value_digest(
         profile,
-        {str(run.path): run.info for run in (*shown, *named) if run},
+        {str(run.path): folder_digest(run.path) for run in _runs_shown(project, profile)},
         {name: name.endswith(_PAGE_SUFFIXES) or text.hex() for name, text in files.items()},
         file_digest(project.source / CATALOGUE),
         code_digest("helpers"),

@@ -3,8 +3,9 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
+
+from helpers.runs.execution.sockets import socket_folder
 
 from .sphinx_run import run_sphinx
 
@@ -41,10 +42,13 @@ def print_book(work: Path, browser: str) -> Path:
     page = run_sphinx(work, "singlehtml", strict=False) / "index.html"
     pdf = page.with_name("book.pdf")
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium refuses to start otherwise
-    with tempfile.TemporaryDirectory() as profile:
+    with socket_folder() as profile:
         places = [f"--user-data-dir={profile}", f"--print-to-pdf={pdf}", page.as_uri()]
         printing = subprocess.run(
-            [browser, *_OPTIONS, *as_root, *places], capture_output=True, text=True
+            [browser, *_OPTIONS, *as_root, *places],
+            capture_output=True,
+            text=True,
+            env=os.environ | {"TMPDIR": profile},
         )
     if not pdf.exists():
         raise OSError(f"{browser} printed no PDF: {printing.stderr.strip()[-500:]}")

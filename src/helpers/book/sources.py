@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -54,7 +53,7 @@ def _manual_page(page: bytes) -> bytes:
 
 def _titled_notebook(run: RunFolder, title: str) -> bytes:
     """Several experiments share a notebook, so each copy takes its experiment's title."""
-    notebook: dict[str, Any] = json.loads((run.path / NOTEBOOK).read_bytes())
+    notebook = run.notebook()
     first = notebook["cells"][0]
     if first["cell_type"] == "markdown":
         heading = f"# {Myst.escape(title)}"

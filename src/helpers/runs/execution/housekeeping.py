@@ -34,9 +34,9 @@ def publish(project: Project, experiment: str) -> RunFolder:
             f"{experiment} has no run with the published profile's parameters. "
             f"Make it with `evobook run {experiment} --profile published`."
         )
-    info = dict(run.info)
+    info = dict(run.checked().info)
     if info["commit"] is None and info.get("code") == plan.code:  # it ran where there is no git
         info["commit"] = current_commit()
-    files = {name: (run.path / name).read_bytes() for name in info["files"]}
+    files = {name: run.read(name) for name in info["files"]}
     with reserved(destination := project.published_folder(experiment)):
         return store(destination, info, files)

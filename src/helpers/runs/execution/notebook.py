@@ -14,6 +14,7 @@ from helpers.runs.progress import TERMINAL_VARIABLE
 from helpers.runs.workers.processes import ONE_CORE, PARENT_VARIABLE
 
 from .kernel import PrivateKernel
+from .sockets import socket_folder
 
 # evobook raises these, with messages that stand by themselves.
 _OWN_ERRORS = ("ValueError", "OSError", "ChildProcessError")
@@ -66,7 +67,7 @@ def execute_notebook(
 
 @contextmanager
 def _started_kernel(environment: Mapping[str, str], log: int) -> Iterator[PrivateKernel]:
-    with tempfile.TemporaryDirectory(prefix="evobook-") as sockets:
+    with socket_folder() as sockets:
         kernel = PrivateKernel(Path(sockets))
         terminal = os.dup(sys.__stderr__.fileno())  # type: ignore[union-attr]
         ours = {TERMINAL_VARIABLE: str(terminal), PARENT_VARIABLE: str(os.getpid())}

@@ -53,6 +53,7 @@ class Plan:
             and run.info["identity"] == self.identity
             and run.info.get("code") == self.code
             and library_versions().items() <= run.info["versions"].items()
+            and run.is_intact()
         )
 
 

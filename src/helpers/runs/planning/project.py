@@ -155,9 +155,9 @@ class Project:
         """Return the run that a user means by an experiment's name, a run's name or a path."""
         if name in self.experiments:
             if run := self.shown_run(name, profile):
-                return run
+                return run.checked()
             raise ValueError(f"{name} has no {'such' if profile else 'published'} run yet.")
         named = {run.path.name: run for run in self.named_runs()}
         if name not in named and not Path(name).exists():
             raise unknown_name("run", name, [*self.experiments, *named])
-        return named.get(name) or RunFolder(name)
+        return (named.get(name) or RunFolder(name)).checked()

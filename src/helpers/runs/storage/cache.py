@@ -16,7 +16,7 @@ from helpers.runs.digests import value_digest
 from .provenance import library_versions
 from .serializing import decode, encode
 
-# The last is what SQLite says of a damaged header, and of a file that another process has healed.
+# SQLite also says the last of a writable file with a damaged header.
 _DAMAGE = {
     sqlite3.SQLITE_CORRUPT,
     sqlite3.SQLITE_NOTADB,
@@ -70,11 +70,15 @@ class Cache:
                 db.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
                 return action(db)
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-            if heal and code in _DAMAGE:
-                self.path.unlink(missing_ok=True)
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+            places = [path for path in (self.path, self.path.parent) if path.exists()]
+            writable = all(os.access(path, os.W_OK, effective_ids=True) for path in places)
+            if heal and writable and code & 0xFF in _DAMAGE:
+                if code != sqlite3.SQLITE_READONLY_DBMOVED:  # else another process has healed it
+                    self.path.unlink(missing_ok=True)
                 return self._transact(action, heal=False)
+            remedy = "Free some space there" if writable else "Make it and its folder writable"
             raise OSError(
-                f"Cannot use the cache in {self.path.parent}: {error}. "
-                "Free some space there, or set EVOBOOK_CACHE to another folder."
+                f"Cannot use the cache file {self.path}: {error}. "
+                f"{remedy}, or set EVOBOOK_CACHE to another folder."
             ) from error

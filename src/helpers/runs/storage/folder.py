@@ -1,7 +1,10 @@
 """Reading a run folder."""
 
 import functools
+import hashlib
+import io
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +17,18 @@ FORMAT_VERSION = 1
 INFO, SUMMARY, NOTEBOOK = "run.json", "summary.csv", "notebook.ipynb"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 FORMULA_START = r"'*[=+\-@\t\r]"
+
+# The table that lists every method of the summary, in the folders that have no checksums.
+_SUMMARIZED = {"activation_search": "finals", "discrete_optimization": "runs", "nn_weights": "runs"}
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def info_checksum(info: Mapping[str, Any]) -> str:
+    """The checksum that `run.json` holds of itself, which covers all but the checksums."""
+    return checksum(json.dumps({**info, "checksums": None}, sort_keys=True).encode())
 
 
 def figure_file(name: str, kind: str) -> str:
@@ -36,12 +51,11 @@ class RunFolder:
 
     @classmethod
     def if_present(cls, path: Path) -> "RunFolder | None":
-        """Return the run at `path`, or None if there is none, or some of its files are gone."""
+        """Return the run at `path`, whole or damaged, or None if there is none."""
         try:
-            run = cls(path)
+            return cls(path)
         except ValueError:
             return None
-        return run if all((path / name).is_file() for name in run.info["files"]) else None
 
     def __repr__(self) -> str:
         return f"RunFolder({self.path.name!r})"
@@ -73,13 +87,15 @@ class RunFolder:
 
         text = self.info["text_columns"]
         frame = pd.read_csv(
-            self.path / SUMMARY,
+            io.BytesIO(self.read(SUMMARY)),
             dtype=dict.fromkeys(text, "str"),
             keep_default_na=False,
             na_values=[""],
         )
         for column in text:
             frame[column] = frame[column].str.replace(f"^'(?={FORMULA_START})", "", regex=True)
+        if "checksums" not in self.info and self._lacks_rows(frame):
+            raise self._damage(SUMMARY, "is cut short")
         return frame
 
     @property
@@ -98,4 +114,79 @@ class RunFolder:
 
         if not self.has(name):
             raise unknown_name("table", name, self.tables)
-        return pd.read_parquet(self.path / f"{name}.parquet")
+        return pd.read_parquet(io.BytesIO(self.read(f"{name}.parquet")))
+
+    def read(self, name: str) -> bytes:
+        """Return one of the run's files, or raise a ValueError if it is not as it was written."""
+        if not (self.path / name).is_file():
+            raise self._damage(name, "is missing")
+        content = (self.path / name).read_bytes()
+        if "checksums" in self.info:
+            if checksum(content) != self.info["checksums"].get(name):
+                raise self._damage(name, "was cut short or changed after the run")
+        elif not _has_its_ending(name, content):
+            raise self._damage(name, "is cut short")
+        return content
+
+    def checked(self) -> "RunFolder":
+        """Return the run, or raise a ValueError that names a damaged table or summary."""
+        for name in self.tables:
+            self.read(f"{name}.parquet")
+        _ = self.summary
+        return self
+
+    def notebook(self) -> dict[str, Any]:
+        """Return the executed notebook, with any edits that a user has made to it."""
+        try:
+            return json.loads((self.path / NOTEBOOK).read_bytes())
+        except (OSError, ValueError):
+            raise self._damage(NOTEBOOK, "is missing or cut short") from None
+
+    def edited_files(self) -> list[str]:
+        """The files that evobook wrote, and that are there but no longer as it wrote them."""
+        present = [name for name in self.info["files"] if (self.path / name).is_file()]
+        if sums := self.info.get("checksums"):
+            found = {name: checksum((self.path / name).read_bytes()) for name in present}
+            found[INFO] = info_checksum(self.info)
+            return [name for name in found if found[name] != sums.get(name)]
+        # No checksums. run.json was written last, and the notebook without a final line end.
+        written = (self.path / INFO).stat().st_mtime + 2
+        return [
+            name
+            for name in present
+            if (self.path / name).stat().st_mtime > written
+            or (name == NOTEBOOK and (self.path / name).read_bytes().endswith(b"\n"))
+        ]
+
+    def is_intact(self) -> bool:
+        """Whether the checksums vouch for the run. Its notebook and scripts may be edited."""
+        try:
+            if NOTEBOOK in self.info["files"]:
+                self.notebook()
+        except ValueError:
+            return False
+        return (
+            "checksums" in self.info
+            and all((self.path / name).is_file() for name in self.info["files"])
+            and all(name.endswith((".ipynb", ".py")) for name in self.edited_files())
+        )
+
+    def _lacks_rows(self, summary: "pd.DataFrame") -> bool:
+        """Whether a summary that has no checksum was cut at the end of a line."""
+        source = _SUMMARIZED.get(self.info["notebook"], "")
+        if not self.has(source):
+            return False
+        methods = self.table(source)[["protocol", "method"]].drop_duplicates()
+        # An activation search adds a row for each protocol's best standard activation.
+        added = methods["protocol"].nunique() if source == "finals" else 0
+        return len(summary) < len(methods) + added
+
+    def _damage(self, name: str, fault: str) -> ValueError:
+        return ValueError(
+            f"{self.path / name} {fault}. Restore it, repeat the run, or move its folder away."
+        )
+
+
+def _has_its_ending(name: str, content: bytes) -> bool:
+    ending = {".parquet": b"PAR1", ".csv": b"\n"}.get(Path(name).suffix, b"")
+    return len(content) > len(ending) and content.endswith(ending)

@@ -1,6 +1,7 @@
 """Writing a run folder: whole or not at all, and never over what evobook did not make."""
 
 import fcntl
+import itertools
 import json
 import os
 import shutil
@@ -10,7 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .folder import FORMAT_VERSION, INFO, RunFolder
+from helpers.runs.progress import say
+
+from .folder import FORMAT_VERSION, INFO, RunFolder, checksum, info_checksum
 
 # `evobook run` names a private folder here, and adds the executed notebook to what appears in it.
 HANDOVER_VARIABLE = "EVOBOOK_HANDOVER"
@@ -82,11 +85,21 @@ def check_replaceable(destination: Path, identity: str | None) -> None:
         )
 
 
+def name_for_edited(path: Path) -> Path:
+    """Return a free name beside `path`, under which to keep a user's version of it."""
+    labels = itertools.chain(["edited"], (f"edited-{n}" for n in itertools.count(2)))
+    names = (path.with_name(f"{path.stem}.{label}{path.suffix}") for label in labels)
+    return next(name for name in names if not os.path.lexists(name))
+
+
 def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]) -> RunFolder:
-    """Write a run at a `reserved` destination, keeping any files that a user added there."""
+    """Write a run at a `reserved` destination, keeping what a user added or edited there."""
     info = {"evobook_format": FORMAT_VERSION, **info, "files": sorted(files)}
+    sums = {name: checksum(files[name]) for name in info["files"]}
+    info["checksums"] = sums | {INFO: info_checksum(info)}
     contents = {**files, INFO: (json.dumps(info, indent=2, ensure_ascii=False) + "\n").encode()}
     new, old = beside(destination, "new"), beside(destination, "old")
+    kept = {}
     if earlier := occupant(destination):
         ours = {INFO, *earlier.info["files"]}
         if clashes := [n for n in contents if n not in ours and (destination / n).exists()]:
@@ -99,6 +112,9 @@ def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]
                 n for n in names if (Path(folder, n).relative_to(destination)).as_posix() in ours
             ],
         )
+        for name in earlier.edited_files():
+            kept[name] = name_for_edited(new / name)
+            shutil.copy2(destination / name, kept[name])
     try:
         for name, content in contents.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
@@ -114,4 +130,6 @@ def store(destination: Path, info: Mapping[str, Any], files: Mapping[str, bytes]
     if earlier:
         destination.rename(old)
     new.replace(destination)
+    for name, copy in kept.items():
+        say(f"{name} was changed after the earlier run, and is kept as {copy.name}.")
     return RunFolder(destination)
