@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from benchmarks.timing import Row, compare
-from helpers.activations import Activation, paper, score, tables
-from helpers.activations.evolution import Evolution
-from helpers.activations.genome import Breeder
+from helpers.activations import Activation, paper, score
+from helpers.activations.expressions import lookup
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.searches import run_searches
+from helpers.activations.search.evolution import Evolution
+from helpers.activations.search.genome import Breeder
+from helpers.activations.search.stepping import run_searches
 from helpers.activations.seeds import seeded_random
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 from helpers.datasets import Dataset, load_dataset
 from helpers.runs import Workers
 from helpers.runs.workers.processes import hold_to_one_core
@@ -53,8 +54,8 @@ def random_trees(number: int, seed: int) -> list[Activation]:
     with seeded_random(seed):
         while len(distinct) < number:
             tree = breeder.random_genome().tree.activation
-            distinct[tables.fingerprint(tree)] = tree
-    for cached in (tables.values_at_knots, tables.table_of, tables.fingerprint):
+            distinct[lookup.fingerprint(tree)] = tree
+    for cached in (lookup.values_at_knots, lookup.table_of, lookup.fingerprint):
         cached.cache_clear()
     return list(distinct.values())
 
@@ -76,7 +77,7 @@ def _german_credit(seed: int) -> tuple[float, float]:
 
 def _without_compilation_cache() -> None:
     """Writing each program to disk, as our trainer asks JAX to, would slow Keras down."""
-    from helpers.activations.backend import jax
+    import jax
 
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 1e9)
 
@@ -173,7 +174,7 @@ def _bookkeeping() -> list[Row]:
     evolution, rng = Evolution(Breeder(ActivationSearch()), 0), np.random.default_rng(0)
 
     def build_tables() -> int:
-        return len([tables.fingerprint(tree) for tree in next(batches)])
+        return len([lookup.fingerprint(tree) for tree in next(batches)])
 
     def breed() -> int:
         for _ in range(10):
@@ -191,7 +192,7 @@ def _bookkeeping() -> list[Row]:
 
 
 def _matrix_peak() -> Row:
-    from helpers.activations.backend import jax
+    import jax
 
     square, product = jax.numpy.ones((1024, 1024)), jax.jit(jax.numpy.matmul)
 

@@ -7,7 +7,7 @@ from benchmarks.timing import Row
 
 
 def _device() -> str:
-    from helpers.activations.devices import jax
+    import jax
 
     return jax.devices()[0].device_kind
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import jax
+import keras
 import numpy as np
 
 from helpers.activations import Activation
-from helpers.activations.backend import jax, keras
 from helpers.activations.study import Study
 from helpers.datasets import fit_scaler
 

@@ -1,7 +1,8 @@
 import pytest
 
-from helpers.activations.genome import Breeder
+from helpers.activations import Activation
 from helpers.activations.parameters import ActivationSearch
+from helpers.activations.search.genome import Breeder
 from helpers.activations.seeds import seeded_random
 from helpers.datasets import load_dataset
 
@@ -15,4 +16,4 @@ def german():
 def random_trees():
     breeder = Breeder(ActivationSearch())
     with seeded_random(0):
-        return [breeder.random_genome().tree.activation for _ in range(200)]
+        return [Activation.parse(breeder.random_genome().tree.activation) for _ in range(200)]

@@ -8,9 +8,9 @@ import pytest
 from deap import gp
 
 from helpers.activations import paper, vocabulary
-from helpers.activations.evolution import Evolution
-from helpers.activations.genome import Breeder
 from helpers.activations.parameters import ActivationSearch
+from helpers.activations.search.evolution import Evolution
+from helpers.activations.search.genome import Breeder
 from helpers.activations.seeds import seeded_random
 
 BREEDER = Breeder(ActivationSearch())

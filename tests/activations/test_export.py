@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from helpers.activations import Activation, vocabulary
-from helpers.activations.primitives import PRIMITIVES
+from helpers.activations.expressions.primitives import PRIMITIVES
 
 EVERY_PRIMITIVE = [
     *(f"{name}(x)" for name in (*vocabulary.UNARY, "selu", "gelu", "exp")),
@@ -61,10 +61,15 @@ def test_a_saved_model_loads_in_a_new_process(standalone, tmp_path):
     model = keras.Sequential([keras.Input((6,)), keras.layers.Dense(3, activation=function)])
     model.save(tmp_path / "model.keras")
     np.save(tmp_path / "x.npy", POINTS)
-    imports = "import winner" if standalone else "import helpers.activations.keras_function"
+    imports, known = (
+        "from helpers.activations import Activation",
+        "{'evobook>Activation': Activation}",
+    )
+    if standalone:
+        imports, known = "import winner", None
     script = (
         f"{imports}; import keras, numpy as np;"
-        "np.save('y.npy', keras.saving.load_model('model.keras')(np.load('x.npy')))"
+        f"np.save('y.npy', keras.saving.load_model('model.keras', {known})(np.load('x.npy')))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ, check=True)
     kernel, bias = model.get_weights()

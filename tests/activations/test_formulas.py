@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.activations import Activation, paper
-from helpers.activations.algebra import latex
-from helpers.activations.parser import MAX_DEPTH, MAX_LENGTH
-from helpers.activations.shape import measure_shape
+from helpers.activations.expressions.algebra import latex
+from helpers.activations.expressions.parser import MAX_DEPTH, MAX_LENGTH
+from helpers.activations.expressions.shape import measure_shape
 
 parse = Activation.parse
 POINTS = np.linspace(-6, 6, 97)

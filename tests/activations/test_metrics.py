@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from helpers.activations.metrics import all_scores
+from helpers.activations.training.metrics import all_scores
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -13,11 +13,12 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from helpers.activations import Activation, entrants, evolve, finals, jobs, score
+from helpers.activations import Activation, entrants, evolve, finals, score
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.searches import run_searches, search_tables
+from helpers.activations.search.stepping import run_searches, search_tables
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training import worker_tasks
+from helpers.activations.training.trials import Candidate, Trial
 from helpers.datasets import Dataset
 from helpers.runs import Workers
 
@@ -31,9 +32,9 @@ def study_of(dataset=None, stored=False, **options):
 @pytest.fixture
 def batches(monkeypatch):
     """Every batch that is trained."""
-    seen, train = [], jobs.train_batches
+    seen, train = [], worker_tasks.train_batches
     monkeypatch.setattr(
-        jobs, "train_batches", lambda data, job: seen.extend(job) or train(data, job)
+        worker_tasks, "train_batches", lambda data, job: seen.extend(job) or train(data, job)
     )
     return seen
 

@@ -9,15 +9,15 @@ import pytest
 from scipy import stats
 
 from helpers.activations import Activation
-from helpers.activations.compiler import compiler_options
-from helpers.activations.initializers import draw_kernel
-from helpers.activations.layers import HashedDropout
-from helpers.activations.metrics import all_scores
-from helpers.activations.slots import exact
-from helpers.activations.tables import table_of
-from helpers.activations.trainer import Arrays, Population, Trainer
-from helpers.activations.training import train
-from helpers.activations.trials import Batch, Lane, Network, Split
+from helpers.activations.expressions.lookup import table_of
+from helpers.activations.training.activation_layer import exact
+from helpers.activations.training.batches import train
+from helpers.activations.training.compiler import compiler_options
+from helpers.activations.training.fast_layers import HashedDropout
+from helpers.activations.training.initializers import draw_kernel
+from helpers.activations.training.metrics import all_scores
+from helpers.activations.training.trainer import Arrays, Population, Trainer
+from helpers.activations.training.trials import Batch, Lane, Network, Split
 from helpers.activations.vocabulary import INITIALIZERS, UNARY
 
 parse = Activation.parse

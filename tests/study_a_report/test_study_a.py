@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.activation import Activation
 from helpers.plots.theme import as_svg
 from helpers.report import ShownRun, Verdict
 from helpers.report.study_a import claims, controls, drawings, scores, source

@@ -1,3 +1,3 @@
 from .api import evolve as evolve
 from .api import score as score
-from .expression import Activation as Activation
+from .expressions.activation import Activation as Activation

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from helpers.activations import entrants
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.activation import Activation
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.searches import run_searches
+from helpers.activations.search.stepping import run_searches
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 from helpers.datasets import Dataset
 from helpers.runs import Workers
 

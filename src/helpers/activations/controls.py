@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
-from helpers.activations.arms import EvolvedSearch, identity
 from helpers.activations.entrants import Entrant
-from helpers.activations.evolution import SHARE_COLUMNS, Evolution
-from helpers.activations.expression import Activation, X
+from helpers.activations.expressions.expression import Expression, X
 from helpers.activations.finals import final_runs
-from helpers.activations.genome import Breeder
 from helpers.activations.parameters import BREEDING, ActivationSearch
+from helpers.activations.search.arms import EvolvedSearch, identity
+from helpers.activations.search.evolution import SHARE_COLUMNS, Evolution
+from helpers.activations.search.genome import Breeder
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 
-RELU = Candidate(Activation("relu", X))
+RELU = Candidate(Expression("relu", X))
 
 
 def drift_shares(study: Study) -> pd.DataFrame:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
-from helpers.activations.arms import Search
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.activation import Activation
+from helpers.activations.search.arms import Search
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 
 STANDARD = {
     "ReLU": "relu(x)",

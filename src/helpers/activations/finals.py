@@ -5,8 +5,8 @@ import pandas as pd
 
 from helpers.activations import paper
 from helpers.activations.entrants import Entrant
-from helpers.activations.floors import FLOORS, floor_scores
 from helpers.activations.study import Study
+from helpers.activations.training.floors import FLOORS, floor_scores
 
 
 def final_runs(

@@ -1,4 +1,4 @@
-"""Settings and results of Nader and Azar (2020), "Searching for Activation Functions Using a
+"""Settings and results of Nader and Azar (2020), "Searching for Expression Functions Using a
 Self-Adaptive Evolutionary Algorithm", GECCO Companion, doi:10.1145/3377929.3389942."""
 
 from typing import Any, NamedTuple

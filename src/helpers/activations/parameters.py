@@ -147,7 +147,9 @@ class ActivationSearch(Parameters):
     @classmethod
     def _readable(cls, formulas: list[str]) -> list[str]:
         if formulas:
-            from helpers.activations.parser import parse  # slow to import, and rarely needed
+            from helpers.activations.expressions.parser import (
+                parse,  # slow to import, and rarely needed
+            )
 
             for formula in formulas:
                 parse(formula)

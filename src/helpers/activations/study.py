@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from helpers.activations import paper
-from helpers.activations.evaluation import Evaluator
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.seeds import seed_of
-from helpers.activations.trials import Candidate, Network, Split, Trial
+from helpers.activations.training.evaluator import Evaluator
+from helpers.activations.training.trials import Candidate, Network, Split, Trial
 from helpers.activations.vocabulary import METRICS
 from helpers.datasets import Dataset
 from helpers.runs import Workers
@@ -150,6 +150,6 @@ class Study:
 
 
 def _has_accelerator() -> bool:
-    from helpers.activations.devices import has_accelerator  # imports JAX
+    from helpers.activations.training.compiler import has_accelerator  # imports JAX
 
     return has_accelerator()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.activation import Activation
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 from helpers.runs import RunFolder, Workers
 from helpers.runs.storage.provenance import provenance
 

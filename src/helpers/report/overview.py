@@ -14,7 +14,7 @@ from . import study_a, study_b
 from .claims import PROTOCOLS, Claim, Verdict, exceeds
 from .shown import load_run
 from .study_a import across, scores
-from .study_a.source import EXPERIMENTS, experiment_of, in_words
+from .study_a.source import SETUPS, in_words, setup_of
 from .study_b.contest import FLOOR, Contest
 from .study_b.trainings import GRADIENTS, Trainings, named
 
@@ -45,7 +45,7 @@ def tally(judged: list[Claim]) -> str:
 
 def origin() -> str:
     """Which runs the book shows."""
-    names = [*(f"activation_{name}" for name in EXPERIMENTS), "nn_weights", *PROBLEMS]
+    names = [*(f"activation_{name}" for name in SETUPS), "nn_weights", *PROBLEMS]
     runs = [load_run(name) for name in names]
     own = [run.folder for run in runs if run.folder and not run.published]
     absent = [run.experiment for run in runs if not run]
@@ -110,7 +110,7 @@ def _claimed_and_found() -> Axes | None:
     axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
     labels = []
     for row, (title, run) in enumerate(runs.items()):
-        metric = experiment_of(run).metric
+        metric = setup_of(run).metric
         reported = run.table("paper").drop_duplicates(metric).set_index("method")[metric]
         claimed = 100 * (reported.drop("ReLU").mean() - reported["ReLU"])
         axes.plot(

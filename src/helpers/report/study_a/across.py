@@ -7,18 +7,18 @@ from helpers.report.shown import ShownRun
 from helpers.text import listing
 
 from . import generations, scores, winners
-from .source import EXPERIMENTS, heading, in_words, run_of
+from .source import SETUPS, heading, in_words, run_of
 
 
 def searched(protocol: str = "original") -> dict[str, ShownRun]:
     """The runs that have searches under `protocol`, by their data set's title."""
-    runs = {known.title: run_of(name) for name, known in EXPERIMENTS.items()}
+    runs = {known.title: run_of(name) for name, known in SETUPS.items()}
     return {title: run for title, run in runs.items() if scores.has(run, protocol, scores.OURS)}
 
 
 def coverage() -> str:
-    missing = [e.title for name, e in EXPERIMENTS.items() if not run_of(name)]
-    local = [e.title for n, e in EXPERIMENTS.items() if run_of(n) and not run_of(n).published]
+    missing = [e.title for name, e in SETUPS.items() if not run_of(name)]
+    local = [e.title for n, e in SETUPS.items() if run_of(n) and not run_of(n).published]
     sentences = [f"There is no run on {listing(missing, 'or')}."] if missing else []
     if local:
         sentences.append(f"The results on {listing(local)} come from your own runs.")
@@ -28,7 +28,7 @@ def coverage() -> str:
 def ladder() -> list[Axes]:
     """For each data set, the winners' lead over ever stronger rivals."""
     panels = []
-    for name, known in EXPERIMENTS.items():
+    for name, known in SETUPS.items():
         run = run_of(name)
         rungs = [
             ("ReLU", "original", scores.OURS, "ReLU"),

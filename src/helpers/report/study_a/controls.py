@@ -11,7 +11,7 @@ from helpers.statistics import Estimate, bootstrap_interval, difference_interval
 from helpers.text import counted
 
 from . import scores
-from .source import EXPERIMENTS, fitness_name, heading, in_words
+from .source import SETUPS, fitness_name, heading, in_words
 
 ARMS = ("Fixed operators", "Random search")
 FEWEST_RANKED = 10  # a converged population may hold only a handful of distinct trees
@@ -148,7 +148,7 @@ def _transfers(run: ShownRun) -> dict[tuple[str, str], tuple[pd.Series, pd.Serie
     """By data set and protocol: each search's mean score there, ReLU's scores, and the metric."""
     found = {}
     for dataset, rows in run.table("transfer").groupby("dataset", sort=False):
-        metric = "mcc" if dataset == "german_credit" else EXPERIMENTS[dataset].metric
+        metric = "mcc" if dataset == "german_credit" else SETUPS[dataset].metric
         relu = rows[rows.method == "ReLU"][metric].dropna()
         for protocol, moved in rows[rows.method != "ReLU"].groupby("protocol", sort=False):
             found[dataset, protocol] = moved.groupby("search")[metric].mean().dropna(), relu, metric
@@ -159,7 +159,7 @@ def transfer(run: ShownRun) -> pd.DataFrame:
     runs = run.table("transfer").query("method != 'ReLU'").groupby(["dataset", "protocol"])
     table = pd.DataFrame(
         {
-            "Tested on": f"{EXPERIMENTS[dataset].title}, {in_words(metric)}",
+            "Tested on": f"{SETUPS[dataset].title}, {in_words(metric)}",
             "Winners of": f"{protocol} protocol",
             "Score": moved.mean(),
             "ReLU": relu.mean(),

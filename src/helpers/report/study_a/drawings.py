@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from itertools import count
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.expression import Expression
 from helpers.plots.theme import PALETTE, PANEL_INCHES, colour, panel
 
 SYMBOLS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{MULTIPLICATION SIGN}", "div": "/"}
@@ -16,14 +17,14 @@ X = np.linspace(-4, 4, 401)
 LINE_COLOURS = [PALETTE[name] for name in ("green", "blue", "vermilion", "purple", "orange", "sky")]
 
 
-def _leaves(node: Activation, depth: int) -> int:
+def _leaves(node: Expression, depth: int) -> int:
     return sum(_leaves(arg, depth - 1) for arg in node.args) if depth and node.args else 1
 
 
 def tree(
-    activation: Activation,
+    activation: Expression,
     title: str,
-    marked: Mapping[Activation, str] | None = None,
+    marked: Mapping[Any, str] | None = None,
     narrow: bool = True,
 ) -> Axes:
     """Draw a tree as deep as fits, with dots for the rest and the `marked` subtrees in colour."""
@@ -33,7 +34,7 @@ def tree(
     axes = panel(title=title, size=(width, 0.75 + 0.3 * shown))
     places = count()
 
-    def draw(node: Activation, depth: int, ink: str) -> float:
+    def draw(node: Expression, depth: int, ink: str) -> float:
         ink = (marked or {}).get(node, ink)
         label = node.formula if not node.args else (SYMBOLS | SHORT_NAMES).get(node.op, node.op)
         if node.op == "number":
@@ -55,7 +56,7 @@ def tree(
     return axes
 
 
-def curves(functions: Mapping[str, Activation], title: str = "", slope: bool = False) -> Axes:
+def curves(functions: Mapping[str, Expression], title: str = "", slope: bool = False) -> Axes:
     """Draw functions, or their slopes, on an axis that a fast-growing one does not take over."""
     axes = panel("Input x", "Slope f\N{PRIME}(x)" if slope else "Output f(x)", title)
     colours, near_zero = iter(LINE_COLOURS * len(functions)), [0.0, 1.0]

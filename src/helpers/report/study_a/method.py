@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from helpers.activations import tables
-from helpers.activations.expression import Activation
+from helpers.activations.expressions import lookup
+from helpers.activations.expressions.activation import Activation
 from helpers.plots.theme import PALETTE, panel
 
 from .drawings import curves, tree
@@ -12,7 +12,7 @@ from .drawings import curves, tree
 _TRUNKS = ("relu(x) + {}", "max(x, tanh({}))")
 _BRANCHES = ("cos(x)", "x*abs(x)")
 TABLE_EXAMPLE = "2x + cos(x)"
-TABLE_CELLS = tables.CELLS
+TABLE_CELLS = lookup.CELLS
 
 
 def crossover() -> list[Axes]:
@@ -40,13 +40,13 @@ def crossover() -> list[Axes]:
 
 def table_accuracy() -> list[Axes]:
     """The width of a table's cells, and how far one table lies from its function."""
-    edges = tables.KNOTS[tables.KNOTS > 0]
+    edges = lookup.KNOTS[lookup.KNOTS > 0]
     cells = panel("Input x", "Cell width", "Resolution", xscale="log", yscale="log")
     cells.plot(edges[:-1], np.diff(edges), color=PALETTE["blue"])
 
     function = Activation.parse(TABLE_EXAMPLE)
     x = np.geomspace(edges[0], edges[-1] / 2, 150 * 200, dtype=np.float32)
-    intercept, slope = tables.table_of(function)[tables.cell_of(x)].T
+    intercept, slope = lookup.table_of(function)[lookup.cell_of(x)].T
     error = np.abs((intercept + slope * x) / function(x) - 1).reshape(150, -1).max(axis=1)
     errors = panel("Input x", "Largest relative error", TABLE_EXAMPLE, xscale="log", yscale="log")
     errors.plot(x[100::200], error, color=PALETTE["vermilion"])

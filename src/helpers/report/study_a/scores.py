@@ -12,7 +12,7 @@ from helpers.report.shown import ShownRun
 from helpers.statistics import Estimate, holm, nadeau_bengio
 from helpers.text import counted, listing
 
-from .source import experiment_of, heading, in_words
+from .source import heading, in_words, setup_of
 
 THEIRS, OURS, BEST = "The paper's functions", "Our winners", "Best standard"
 CONSTANT, LINEAR, FIRST = "Constant", "Linear model", "Evolution"
@@ -146,7 +146,7 @@ def _metrics(run: ShownRun) -> list[str]:
 
 def beside_the_paper(run: ShownRun) -> pd.DataFrame:
     """The paper's table with our repetition under each row, then our winners and the floors."""
-    known, metrics, reported = experiment_of(run), _metrics(run), run.table("paper")
+    known, metrics, reported = setup_of(run), _metrics(run), run.table("paper")
     spread = f"SD of {in_words(known.metric)}"
 
     def ours(label: str) -> dict[str, object]:
@@ -167,7 +167,7 @@ def beside_the_paper(run: ShownRun) -> pd.DataFrame:
 
 def _gaps(run: ShownRun) -> pd.Series:
     """Our score less the paper's, for each of its rows."""
-    metric = experiment_of(run).metric
+    metric = setup_of(run).metric
     reported = run.table("paper").set_index("method")[metric]
     ours = pd.Series({m: mean(run, "original", heading(m), metric) for m in reported.index})
     return ours - reported
@@ -183,7 +183,7 @@ def baseline_caveat(run: ShownRun) -> str:
 
 
 def agreement_with_the_paper(run: ShownRun) -> str:
-    gaps, metric = _gaps(run), in_words(experiment_of(run).metric)
+    gaps, metric = _gaps(run), in_words(setup_of(run).metric)
     others = gaps.drop("ReLU")
     sentence = (
         f"In {metric}, our ReLU differs from the paper's by {gaps['ReLU']:+z.3f}, and our runs of "
@@ -196,7 +196,7 @@ def agreement_with_the_paper(run: ShownRun) -> str:
 
 def one_by_one(run: ShownRun) -> str:
     """Which of the paper's functions gain on ReLU, since one poor function can sink their mean."""
-    metric, outcomes = experiment_of(run).metric, {}
+    metric, outcomes = setup_of(run).metric, {}
     for label in _their_labels(run):
         lead = gain(run, "original", label, "ReLU", metric)[0]
         outcomes[label] = outcome_of(lead)
@@ -229,7 +229,7 @@ def forest(estimates: Mapping[str, Estimate], xlabel: str, title: str = "") -> A
 def gains_over_relu(run: ShownRun) -> list[Axes]:
     labels = _their_labels(run)
     labels += [label for label in (OURS, "ReLU (tuned)", BEST) if has(run, "original", label)]
-    metrics = [experiment_of(run).metric]
+    metrics = [setup_of(run).metric]
     if run.info["task"] == "binary":
         labels.append(LINEAR)
         metrics += ["mcc"]

@@ -11,7 +11,7 @@ from helpers.report.shown import ShownRun, load_run
 from helpers.text import counted
 
 
-class Experiment(NamedTuple):
+class PaperSetup(NamedTuple):
     """One data set in the paper. `deviations` are those of `metric`, down its table's rows."""
 
     title: str
@@ -26,16 +26,16 @@ class Experiment(NamedTuple):
     final_rows: int
 
 
-EXPERIMENTS = {
-    "german_credit": Experiment(
+SETUPS = {
+    "german_credit": PaperSetup(
         "German Credit", "A1", "f1", (0.01098, 0.01408, 0.00712, 0.00754),
         ("random_uniform",), 200, 50, 467, 200, 667,
     ),
-    "nsl_kdd": Experiment(
+    "nsl_kdd": PaperSetup(
         "NSL-KDD", "A2", "accuracy", (0.01847, 0.01122, 0.01836, 0.00616),
         ("truncated_normal", "glorot_normal"), 30, 100, 113_376, 12_597, 113_376,
     ),
-    "cifar10": Experiment(
+    "cifar10": PaperSetup(
         "CIFAR-10", "A3", "accuracy", (0.0066, 0.00567, 0.0055, 0.01136),
         ("orthogonal",), 30, 100, 45_000, 5_000, 45_000,
     ),
@@ -58,8 +58,8 @@ def dataset_of(run: ShownRun) -> str:
     return run.experiment.removeprefix("activation_")
 
 
-def experiment_of(run: ShownRun) -> Experiment:
-    return EXPERIMENTS[dataset_of(run)]
+def setup_of(run: ShownRun) -> PaperSetup:
+    return SETUPS[dataset_of(run)]
 
 
 def in_words(name: str) -> str:
@@ -89,7 +89,7 @@ def search_size(run: ShownRun, protocol: str) -> dict[str, int]:
 
 def scale(run: ShownRun) -> pd.DataFrame:
     """The sizes of the paper's experiment, beside those of each protocol in the run."""
-    known, settings, rows = experiment_of(run), run.info["settings"], run.info["rows"]
+    known, settings, rows = setup_of(run), run.info["settings"], run.info["rows"]
     columns = {
         "The paper": [
             *(1, POPULATION, known.generations, EPOCHS),
@@ -130,7 +130,7 @@ def scale_sentence(run: ShownRun) -> str:
 
 def schedule(run: ShownRun) -> list[Axes]:
     """The shrinking population and the growing training, in the paper and in the run."""
-    stages = paper.schedule("shrinking", POPULATION, experiment_of(run).generations, EPOCHS)
+    stages = paper.schedule("shrinking", POPULATION, setup_of(run).generations, EPOCHS)
     theirs = pd.DataFrame(stages, index=range(1, len(stages) + 1))
     ours = run.table("generations", "original").query("arm == 'evolution'")
     ours = ours.groupby("generation")[["population", "epochs"]].first()

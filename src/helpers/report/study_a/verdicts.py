@@ -18,7 +18,7 @@ from helpers.statistics import (
 from helpers.text import counted, listing
 
 from . import controls, generations, scores, winners
-from .source import EPOCHS, EXPERIMENTS, experiment_of, in_words, run_of, search_size
+from .source import EPOCHS, SETUPS, in_words, run_of, search_size, setup_of
 
 Part = tuple[Verdict, str]
 Question = Callable[[ShownRun], pd.Series]  # answered with yes or no for each search
@@ -50,7 +50,7 @@ VOTE_RULE = (
 def claims(*ids: str) -> list[Claim]:
     """The claims named, or all, under both protocols."""
     judges: dict[str, Callable[[str], Claim]] = {
-        known.claim: functools.partial(_beats_relu, name) for name, known in EXPERIMENTS.items()
+        known.claim: functools.partial(_beats_relu, name) for name, known in SETUPS.items()
     }
     judges |= {"A4": _shapes, "A5": _initializers, "A6": _operators, "A7": _ranks}
     return [judges[id](protocol) for id in ids or judges for protocol in ("original", "fair")]
@@ -85,7 +85,7 @@ def _place_of(reported: float, gain: Estimate) -> str:
 
 
 def _beats_relu(dataset: str, protocol: str) -> Claim:
-    run, known = run_of(dataset), EXPERIMENTS[dataset]
+    run, known = run_of(dataset), SETUPS[dataset]
     column = paper.REPORTED_METRICS.index(known.metric)
     *evolved, relu = (row.means[column] for row in paper.TABLES[dataset])
     if protocol == "original":
@@ -133,7 +133,7 @@ def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> tuple[l
     """For each data set, ask every search a question that it answers with yes or no."""
     parts, tallies = [], []
     for dataset, (wording, ask) in questions.items():
-        run, title = run_of(dataset), EXPERIMENTS[dataset].title
+        run, title = run_of(dataset), SETUPS[dataset].title
         if not scores.has(run, protocol, scores.OURS):
             parts.append((Verdict.INCONCLUSIVE, f"{title}: there is no run."))
             continue
@@ -185,14 +185,14 @@ def _shapes(protocol: str) -> Claim:
 
 def _initializers(protocol: str) -> Claim:
     def ask(run: ShownRun) -> pd.Series:
-        reported = experiment_of(run).initializers
+        reported = setup_of(run).initializers
         return _most_winners(protocol, lambda found: found.initializer.isin(reported))(run)
 
-    names = {n: listing(map(in_words, e.initializers), "or") for n, e in EXPERIMENTS.items()}
+    names = {n: listing(map(in_words, e.initializers), "or") for n, e in SETUPS.items()}
     return _claim(
         "A5",
         "Each data set settles on its own initializers.",
-        "; ".join(f"{names[name]} on {known.title}" for name, known in EXPERIMENTS.items()),
+        "; ".join(f"{names[name]} on {known.title}" for name, known in SETUPS.items()),
         f"A search agrees if most of its winners have the paper's initializer. {VOTE_RULE}",
         protocol,
         *_votes(protocol, {n: (f"the winners use {text}", ask) for n, text in names.items()}),
@@ -242,7 +242,7 @@ def _shortfall(full: np.ndarray, short: np.ndarray, reseeded: np.ndarray, axis: 
 
 def _ranks(protocol: str) -> Claim:
     parts, figures = [], []
-    for dataset, known in EXPERIMENTS.items():
+    for dataset, known in SETUPS.items():
         run = run_of(dataset)
         if not run.has("fidelity") or run.info["settings"]["epochs"] < EPOCHS:
             continue

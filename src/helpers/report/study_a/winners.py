@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.activation import Activation
 from helpers.report.myst import Myst
 from helpers.report.shown import ShownRun
 from helpers.text import counted, listing

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.expression import Expression
 
 _OFFSET = np.float32(2.0**-4)
 _FINE_SHIFT, _COARSE_SHIFT = 15, 19  # of 23 mantissa bits, 8 and 4 remain
@@ -46,7 +46,7 @@ def cell_of(x: Any, xp: Any = np) -> Any:
 
 
 @lru_cache(maxsize=2048)  # 100 MB; relatives in a population share most of their subtrees
-def values_at_knots(node: Activation) -> np.ndarray:
+def values_at_knots(node: Expression) -> np.ndarray:
     with np.errstate(all="ignore"):
         values = node.apply(KNOTS, [values_at_knots(arg) for arg in node.args])
         if node.op in _CAN_OVERFLOW:
@@ -55,7 +55,7 @@ def values_at_knots(node: Activation) -> np.ndarray:
 
 
 @lru_cache(maxsize=2048)
-def table_of(activation: Activation) -> np.ndarray:
+def table_of(activation: Expression) -> np.ndarray:
     """Each cell's intercept and slope, as float32 of shape (CELLS, 2)."""
     values = values_at_knots(activation)
     table = np.empty((CELLS, 2), np.float32)
@@ -68,7 +68,7 @@ def table_of(activation: Activation) -> np.ndarray:
 
 
 @lru_cache(maxsize=65_536)
-def fingerprint(activation: Activation) -> str:
+def fingerprint(activation: Expression) -> str:
     """Equal for trees with the same table, such as `abs(x)` and `abs(abs(x))`."""
     return hashlib.sha256(table_of(activation).data).hexdigest()[:32]
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+import jax
+import keras
 import numpy as np
-
-from helpers.activations.backend import jax, keras
 
 jnp = jax.numpy
 

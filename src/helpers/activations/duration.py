@@ -6,7 +6,7 @@ from helpers.activations import paper
 from helpers.activations.controls import RELU
 from helpers.activations.entrants import STANDARD
 from helpers.activations.study import Study
-from helpers.activations.trials import Trial
+from helpers.activations.training.trials import Trial
 
 _NEW_SHARE = 0.5  # of a generation; the other members have been trained before
 _EXACT_COST = 2  # an exact expression against a table, on the CPU

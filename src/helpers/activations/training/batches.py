@@ -4,13 +4,13 @@ import time
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
-from helpers.activations.backend import jax
-from helpers.activations.metrics import all_scores, scorer
-from helpers.activations.targets import row_weights, scaled_target
-from helpers.activations.trainer import PREDICTED_AT_ONCE, Arrays, Population, Trainer
-from helpers.activations.trials import Batch, Network, Rows, Split
+from helpers.activations.training.loss_inputs import row_weights, scaled_target
+from helpers.activations.training.metrics import all_scores, scorer
+from helpers.activations.training.trainer import PREDICTED_AT_ONCE, Arrays, Population, Trainer
+from helpers.activations.training.trials import Batch, Network, Rows, Split
 from helpers.datasets import Dataset, fit_scaler
 
 _SPLIT_BYTES_KEPT = 400e6

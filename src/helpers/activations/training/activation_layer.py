@@ -1,30 +1,34 @@
-"""The places in a compiled network where each lane's own activation goes."""
+"""The layer of a compiled network that applies each lane's own activation."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any
 
-from helpers.activations.backend import jax, keras
-from helpers.activations.expression import Activation
-from helpers.activations.tables import CELLS, cell_of
+import jax
+import keras
+
+from helpers.activations.expressions.expression import Expression
+from helpers.activations.expressions.keras_function import apply_with_keras
+from helpers.activations.expressions.lookup import CELLS, cell_of
 
 jnp = jax.numpy
 _PRELU_START = 0.25  # He et al. (2015)
 
 
-class Socket:
-    """Holds, while the trainer traces a model, what all of the model's slots apply."""
+class LaneFunction:
+    """Holds, while the trainer traces a model, what all of its activation layers apply."""
 
     function: Callable[[Any], Any]
     leaks: Any
 
 
-class Slot(keras.layers.Layer):
+class ActivationLayer(keras.layers.Layer):
     """An activation layer. With `leaky`, it has PReLU's learned slope for lanes that use one."""
 
-    def __init__(self, socket: Socket, leaky: bool) -> None:
+    def __init__(self, current: LaneFunction, leaky: bool) -> None:
         super().__init__()
-        self.socket = socket
+        self.current = current
         start = keras.initializers.Constant(_PRELU_START)
         self.leak = self.add_weight(shape=(1,), initializer=start, name="leak") if leaky else None
 
@@ -35,10 +39,10 @@ class Slot(keras.layers.Layer):
         return input_shape
 
     def call(self, x: Any) -> Any:
-        y = self.socket.function(x)
+        y = self.current.function(x)
         if self.leak is None:
             return y
-        return y + self.socket.leaks * self.leak.value * jnp.where(x > 0, 0, x)
+        return y + self.current.leaks * self.leak.value * jnp.where(x > 0, 0, x)
 
 
 def looked_up(tables: Any, lane: Any) -> Callable[[Any], Any]:
@@ -61,11 +65,12 @@ def _value_and_slope(tables: Any, lane: Any, x: Any) -> tuple[Any, Any]:
 _lookup.defvjp(_value_and_slope, lambda slope, gradient: (None, None, slope * gradient))
 
 
-def exact(activations: tuple[Activation, ...]) -> Callable[[Any], Any]:
+def exact(activations: tuple[Expression, ...]) -> Callable[[Any], Any]:
     """A function that, under `vmap`, applies each lane's own expression and no other."""
 
-    def of(activation: Activation, x: Any) -> tuple[Any, Any]:
-        return jax.lax.optimization_barrier(jax.jvp(activation, (x,), (jnp.ones_like(x),)))
+    def of(activation: Expression, x: Any) -> tuple[Any, Any]:
+        function = partial(apply_with_keras, activation)
+        return jax.lax.optimization_barrier(jax.jvp(function, (x,), (jnp.ones_like(x),)))
 
     value_and_slope = jax.custom_batching.custom_vmap(lambda x: of(activations[0], x))
 

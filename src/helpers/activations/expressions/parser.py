@@ -5,8 +5,8 @@ from functools import cache, reduce
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from helpers.activations.expression import INFIX, Activation, X, number
-from helpers.activations.primitives import LEAKY_SLOPE, PRIMITIVES
+from helpers.activations.expressions.expression import INFIX, Expression, X, number
+from helpers.activations.expressions.primitives import LEAKY_SLOPE, PRIMITIVES
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -42,14 +42,14 @@ _SYNONYMS = {"silu": "swish", "arctan": "atan", "ln": "log", "maximum": "max", "
 _FUNCTIONS = sorted(set(PRIMITIVES) - set(INFIX) - {"neg"})
 
 
-def _finite(value: float) -> Activation:
+def _finite(value: float) -> Expression:
     if not math.isfinite(value):
         raise ValueError("a constant in it is infinite or undefined")
     return number(value)
 
 
-def _node(op: str, *args: Activation, constant: float = 0.0) -> Activation:
-    node = Activation(op, *args, constant=constant)
+def _node(op: str, *args: Expression, constant: float = 0.0) -> Expression:
+    node = Expression(op, *args, constant=constant)
     if node.depth > MAX_DEPTH:
         raise ValueError(f"it nests more than {MAX_DEPTH} operations")
     return _finite(float(node(0.0))) if all(arg.op == "number" for arg in args) else node
@@ -62,13 +62,13 @@ class _Builder(Transformer):
             return _node(str(data), *children)
         return super().__default__(data, children, meta)
 
-    def literal(self, token: Token) -> Activation:
+    def literal(self, token: Token) -> Expression:
         return _finite(float(token))
 
-    def symbol(self, token: Token) -> Activation:
+    def symbol(self, token: Token) -> Expression:
         return X if token == "x" else number(math.e if token == "e" else math.pi)
 
-    def call(self, token: Token, *args: Activation) -> Activation:
+    def call(self, token: Token, *args: Expression) -> Expression:
         name = _SYNONYMS.get(token, str(token))
         if name not in _FUNCTIONS:
             raise ValueError(f"{name!r} is not one of the functions {', '.join(_FUNCTIONS)}")
@@ -90,7 +90,7 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
 
 
-def parse(text: str) -> Activation:
+def parse(text: str) -> Expression:
     if not isinstance(text, str):
         raise ValueError(f"A formula must be text, not {type(text).__name__}.")
     if len(text) > MAX_LENGTH:

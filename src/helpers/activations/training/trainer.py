@@ -4,15 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
+import jax
+import keras
 import numpy as np
 
-from helpers.activations.backend import jax, keep_compiled_code, keras
-from helpers.activations.compiler import compiler_options
-from helpers.activations.expression import Activation
-from helpers.activations.initializers import draw_kernel
-from helpers.activations.networks import build_model, row_losses
-from helpers.activations.slots import Slot, Socket, exact, looked_up
-from helpers.activations.trials import Lane, Network
+from helpers.activations.expressions.expression import Expression
+from helpers.activations.training.activation_layer import (
+    ActivationLayer,
+    LaneFunction,
+    exact,
+    looked_up,
+)
+from helpers.activations.training.compiler import compiler_options
+from helpers.activations.training.initializers import draw_kernel
+from helpers.activations.training.networks import build_model, row_losses
+from helpers.activations.training.trials import Lane, Network
 
 jnp = jax.numpy
 PADDING = -1  # fills the last batch of an epoch
@@ -50,10 +56,11 @@ class Trainer:
     ) -> None:
         if keras.backend.backend() != "jax":
             raise ValueError("Training needs KERAS_BACKEND=jax, set before Keras is imported.")
-        keep_compiled_code()
-        self.task, self.socket = task, Socket()
-        self.model = build_model(network, input_shape, outputs, lambda: Slot(self.socket, leaky))
-        if not any(isinstance(layer, Slot) for layer in self.model._flatten_layers()):
+        self.task, self.current = task, LaneFunction()
+        self.model = build_model(
+            network, input_shape, outputs, lambda: ActivationLayer(self.current, leaky)
+        )
+        if not any(isinstance(layer, ActivationLayer) for layer in self.model._flatten_layers()):
             raise ValueError("The model has no activation: its builder must call activation().")
         self.optimizer = keras.optimizers.Adam(network.learning_rate)
         # Adam works on flat arrays, which vectorize whatever a layer's width.
@@ -82,8 +89,8 @@ class Trainer:
     def _apply(
         self, expressions: Any, lanes: Lanes, lane: Any, variables: Any, x: Any, training: bool
     ) -> tuple[Any, Any, list]:
-        self.socket.function = exact(expressions) if expressions else looked_up(lanes.tables, lane)
-        self.socket.leaks = lanes.leaks[lane]
+        self.current.function = exact(expressions) if expressions else looked_up(lanes.tables, lane)
+        self.current.leaks = lanes.leaks[lane]
         x = x.astype(jnp.float32) / 255 if x.dtype == jnp.uint8 else x
         weights = list(map(jnp.reshape, variables[0], self.shapes))
         return self.model.stateless_call(
@@ -141,7 +148,7 @@ class Population:
         seeds = list(dict.fromkeys(lane.seed for lane in lanes))
         self.shufflers = [np.random.default_rng([seed, 1]) for seed in seeds]
         functions: list[Any] = [lane.function for lane in lanes]
-        tabulated = not isinstance(functions[0], Activation)
+        tabulated = not isinstance(functions[0], Expression)
         self.expressions = None if tabulated else tuple(functions)
         self.lanes = jax.device_put(
             Lanes(

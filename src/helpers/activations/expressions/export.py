@@ -2,25 +2,34 @@
 
 import keyword
 
-from helpers.activations.expression import INFIX, Activation
-from helpers.activations.primitives import PRIMITIVES
+from helpers.activations.expressions.expression import INFIX, Expression
+from helpers.activations.expressions.primitives import PRIMITIVES
 
 # The module that holds the primitives, and the one that holds `full_like`.
 _MODULES = {"keras": ("keras.ops",) * 2, "torch": ("torch",) * 2, "jax": ("jax", "jax.numpy")}
 _EXACT_GELU = {"keras": ["approximate=False"], "torch": [], "jax": ["approximate=False"]}
+_NEURAL = {"relu", "elu", "sigmoid", "swish", "leaky_relu", "softplus", "selu", "gelu"}
 
 
-def export(activation: Activation, framework: str, name: str) -> str:
+def _function(op: str, framework: str) -> str:
+    """A primitive's name within the framework's module."""
+    name = PRIMITIVES[op].keras
+    if op in _NEURAL:
+        return {"keras": "", "torch": "nn.functional.", "jax": "nn."}[framework] + name
+    return f"{'lax' if op == 'erf' else 'numpy'}.{name}" if framework == "jax" else name
+
+
+def export(activation: Expression, framework: str, name: str) -> str:
     if framework not in _MODULES:
         raise ValueError(f"Unknown framework {framework!r}; choose from {', '.join(_MODULES)}.")
     if not name.isidentifier() or keyword.iskeyword(name) or name == framework:
         raise ValueError(f"{name!r} cannot be the name of a Python function here.")
     module, arrays = _MODULES[framework]
 
-    def as_tensor(node: Activation, code: str) -> str:
+    def as_tensor(node: Expression, code: str) -> str:
         return f"{arrays}.full_like(x, {node.constant!r})" if node.op == "number" else code
 
-    def write(node: Activation, args: list[str]) -> str:
+    def write(node: Expression, args: list[str]) -> str:
         if not args:
             return f"({node.formula})" if node.constant < 0 else node.formula
         if node.op == "neg":
@@ -30,7 +39,7 @@ def export(activation: Activation, framework: str, name: str) -> str:
             return f"({args[0]} {symbol} {args[1]})"
         args = [*map(as_tensor, node.args, args), *map(repr, node.settings)]
         args += _EXACT_GELU[framework] if node.op == "gelu" else []
-        return f"{module}.{getattr(PRIMITIVES[node.op], framework)}({', '.join(args)})"
+        return f"{module}.{_function(node.op, framework)}({', '.join(args)})"
 
     body = as_tensor(activation, activation.fold(write))
     if activation.op in INFIX:

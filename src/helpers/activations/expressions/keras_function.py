@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from helpers.activations.backend import keras
-from helpers.activations.expression import Activation
-from helpers.activations.primitives import PRIMITIVES
+import keras
 
-keras.saving.register_keras_serializable("evobook")(Activation)
+from helpers.activations.expressions.expression import Expression
+from helpers.activations.expressions.primitives import PRIMITIVES
 
 
-def apply_with_keras(activation: Activation, x: Any) -> Any:
-    def apply(node: Activation, args: list[Any]) -> Any:
+def apply_with_keras(activation: Expression, x: Any) -> Any:
+    def apply(node: Expression, args: list[Any]) -> Any:
         if not args:
             return x if node.op == "x" else node.constant
         if node.op == "pow" and isinstance(args[1], float) and args[1] in range(-16, 17):

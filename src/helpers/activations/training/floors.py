@@ -4,9 +4,9 @@ import warnings
 
 import numpy as np
 
-from helpers.activations.metrics import all_scores
-from helpers.activations.targets import row_weights
-from helpers.activations.trials import Split
+from helpers.activations.training.loss_inputs import row_weights
+from helpers.activations.training.metrics import all_scores
+from helpers.activations.training.trials import Split
 from helpers.datasets import Dataset, fit_scaler
 
 FLOORS = ("constant", "linear")

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from helpers.activations import Activation
-from helpers.activations.slots import looked_up
-from helpers.activations.tables import CELLS, cell_of, fingerprint, table_of
+from helpers.activations.expressions.lookup import CELLS, cell_of, fingerprint, table_of
+from helpers.activations.training.activation_layer import looked_up
 
 parse = Activation.parse
 RNG = np.random.default_rng(0)

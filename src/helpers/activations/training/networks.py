@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from helpers.activations.backend import keras
-from helpers.activations.layers import ConvolutionBlock, HashedDropout
+import keras
+
 from helpers.activations.seeds import seeded_random
-from helpers.activations.trials import Network
+from helpers.activations.training.fast_layers import ConvolutionBlock, HashedDropout
+from helpers.activations.training.trials import Network
 
 SMALLEST_IMAGE = 16
 

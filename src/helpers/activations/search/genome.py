@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from deap import gp, tools
 
-from helpers.activations.expression import Activation, X
+from helpers.activations.expressions.expression import Expression, X
+from helpers.activations.expressions.primitives import PRIMITIVES
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.primitives import PRIMITIVES
-from helpers.activations.trials import Candidate
+from helpers.activations.training.trials import Candidate
 from helpers.activations.vocabulary import GENES
 
 CHROMOSOME_CROSSOVERS: dict[str, Callable[..., Any]] = {
@@ -24,18 +24,18 @@ CHROMOSOME_CROSSOVERS: dict[str, Callable[..., Any]] = {
 }
 
 
-class Tree(NamedTuple):
+class TreeGene(NamedTuple):
     """The first gene, with the operator and the tree that it came from. Never changed in place."""
 
     nodes: gp.PrimitiveTree
-    activation: Activation
+    activation: Expression
     generation: int
     operator: str
-    parent: "Tree | None"
+    parent: "TreeGene | None"
 
 
 class Genome(NamedTuple):
-    tree: Tree
+    tree: TreeGene
     tree_crossover: str
     tree_mutation: str
     chromosome_crossover: str
@@ -55,8 +55,8 @@ class Variation(NamedTuple):
 
 
 @lru_cache(maxsize=65_536)
-def _shared_node(op: str, slope: float, *args: Activation) -> Activation:
-    return Activation(op, *args, constant=slope if op == "leaky_relu" else 0.0)
+def _shared_node(op: str, slope: float, *args: Expression) -> Expression:
+    return Expression(op, *args, constant=slope if op == "leaky_relu" else 0.0)
 
 
 class Breeder:
@@ -81,7 +81,7 @@ class Breeder:
 
     def random_genome(self, generation: int = 1) -> Genome:
         nodes = gp.PrimitiveTree(gp.genHalfAndHalf(self.primitives, *self.settings.first_depths))
-        tree = Tree(nodes, self._express(nodes), generation, "random", None)
+        tree = TreeGene(nodes, self._express(nodes), generation, "random", None)
         return Genome(tree, *(random.choice(self.alleles[gene]) for gene in GENES))
 
     def mate(
@@ -113,14 +113,14 @@ class Breeder:
         for genome, nodes in zip(genomes, results, strict=True):
             # The depth limit replaces a child that is too deep with either parent.
             tree = next((tree for tree in (genome.tree, *old) if tree.nodes == nodes), None)
-            tree = tree or Tree(nodes, self._express(nodes), generation, operator, genome.tree)
+            tree = tree or TreeGene(nodes, self._express(nodes), generation, operator, genome.tree)
             child = Genome(tree, *genome[1:])
             before = tuple(Candidate(tree.activation, genome.initializer) for tree in old)
             log.append(Variation(operator, before, child.candidate))
             varied.append(child)
         return varied
 
-    def _express(self, nodes: gp.PrimitiveTree) -> Activation:
+    def _express(self, nodes: gp.PrimitiveTree) -> Expression:
         slope, stack = self.settings.leaky_slope, []
         for node in reversed(nodes):
             if node.arity == 0:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from helpers.activations.genome import Breeder, Genome, Variation
+from helpers.activations.search.genome import Breeder, Genome, Variation
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.vocabulary import GENES
 

@@ -7,10 +7,9 @@ compile a program for every shape and distribution, which takes longer than 200 
 import math
 from functools import cache
 
+import keras
 import numpy as np
 from scipy import special
-
-from helpers.activations.backend import keras
 
 _TRUNCATED_DEVIATION = 0.87962566103423978  # of a unit normal cut off at two deviations
 _scheme = cache(keras.initializers.get)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.expression import Expression
 from helpers.datasets import Dataset, split_rows, subsample_rows
 from helpers.datasets.scaling import Scaling
 
@@ -71,7 +71,7 @@ class Split:
 class Candidate(NamedTuple):
     """An activation and an initializer. With `learned_leak`, ReLU becomes PReLU."""
 
-    activation: Activation
+    activation: Expression
     initializer: str = "glorot_uniform"
     learned_leak: bool = False
 
@@ -95,7 +95,7 @@ class Lane(NamedTuple):
     were they the same for all functions, evolution would adapt to that one draw.
     """
 
-    function: np.ndarray | Activation
+    function: np.ndarray | Expression
     initializer: str
     seed: int
     learned_leak: bool = False

@@ -3,9 +3,12 @@
 from functools import cache
 from typing import Any
 
+import jax
 import numpy as np
 
-from helpers.activations.devices import has_accelerator, jax
+
+def has_accelerator() -> bool:
+    return jax.default_backend() != "cpu"
 
 
 @cache

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from helpers.activations.evolution import Evolution
-from helpers.activations.genome import Breeder, Genome
+from helpers.activations.expressions.lookup import fingerprint
 from helpers.activations.paper import Stage
+from helpers.activations.search.evolution import Evolution
+from helpers.activations.search.genome import Breeder, Genome
 from helpers.activations.seeds import seeded_random
 from helpers.activations.study import Study
-from helpers.activations.tables import fingerprint
-from helpers.activations.trials import Candidate, Trial
+from helpers.activations.training.trials import Candidate, Trial
 
 FIXED_OPERATORS = {
     "tree_crossover": ["subtree"],

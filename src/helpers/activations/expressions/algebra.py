@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import sympy
 
-from helpers.activations.expression import Activation, X, number
-from helpers.activations.primitives import LEAKY_SLOPE
-from helpers.activations.tables import values_at_knots
+from helpers.activations.expressions.expression import Expression, X, number
+from helpers.activations.expressions.lookup import values_at_knots
+from helpers.activations.expressions.primitives import LEAKY_SLOPE
 
 _X = sympy.Symbol("x", real=True)
 # Any other primitive is opaque to sympy, which would rewrite it in terms that we do not have.
@@ -24,7 +24,7 @@ _ALGEBRA: dict[str, Any] = {
 }
 
 
-def simplify(activation: Activation) -> Activation:
+def simplify(activation: Expression) -> Expression:
     pruned = _prune(activation)
     try:
         collected = _from_sympy(to_sympy(pruned))
@@ -33,7 +33,7 @@ def simplify(activation: Activation) -> Activation:
     return min(collected, pruned, key=lambda version: len(version.formula))
 
 
-def _prune(activation: Activation) -> Activation:
+def _prune(activation: Expression) -> Expression:
     """Replace a node with one of its arguments wherever no value in the whole table changes."""
     wanted = values_at_knots(activation)
     while True:
@@ -45,16 +45,16 @@ def _prune(activation: Activation) -> Activation:
             return activation
 
 
-def _without_one_node(node: Activation) -> Iterator[Activation]:
+def _without_one_node(node: Expression) -> Iterator[Expression]:
     yield from node.args
     for position, arg in enumerate(node.args):
         for shorter in _without_one_node(arg):
             args = (*node.args[:position], shorter, *node.args[position + 1 :])
-            yield Activation(node.op, *args, constant=node.constant)
+            yield Expression(node.op, *args, constant=node.constant)
 
 
-def to_sympy(activation: Activation) -> Any:
-    def convert(node: Activation, args: list[Any]) -> Any:
+def to_sympy(activation: Expression) -> Any:
+    def convert(node: Expression, args: list[Any]) -> Any:
         if not args:
             return _X if node.op == "x" else sympy.Rational(node.formula)
         if node.op in _ALGEBRA:
@@ -65,7 +65,7 @@ def to_sympy(activation: Activation) -> Any:
     return activation.fold(convert)
 
 
-def _from_sympy(expression: Any) -> Activation:
+def _from_sympy(expression: Any) -> Expression:
     if expression.is_number and not expression.atoms(sympy.Function):
         return number(float(expression))
     if expression == _X:
@@ -74,24 +74,24 @@ def _from_sympy(expression: Any) -> Activation:
         first, *rest = expression.as_ordered_terms()
         return reduce(_add_term, rest, _from_sympy(first))
     if expression.is_Mul and expression.as_coeff_Mul()[0] == -1:
-        return Activation("neg", _from_sympy(-expression))
+        return Expression("neg", _from_sympy(-expression))
     if expression.is_Mul:
         factors = map(_from_sympy, expression.as_ordered_factors())
-        return reduce(lambda left, right: Activation("mul", left, right), factors)
+        return reduce(lambda left, right: Expression("mul", left, right), factors)
     args = list(map(_from_sympy, expression.args))
     name = "pow" if expression.is_Pow else expression.func.__name__
     if name == "leaky_relu":
-        return Activation(name, args[0], constant=args[1].constant if args[1:] else LEAKY_SLOPE)
-    return Activation(name, *args)
+        return Expression(name, args[0], constant=args[1].constant if args[1:] else LEAKY_SLOPE)
+    return Expression(name, *args)
 
 
-def _add_term(total: Activation, term: Any) -> Activation:
+def _add_term(total: Expression, term: Any) -> Expression:
     if term.could_extract_minus_sign():
-        return Activation("sub", total, _from_sympy(-term))
-    return Activation("add", total, _from_sympy(term))
+        return Expression("sub", total, _from_sympy(-term))
+    return Expression("add", total, _from_sympy(term))
 
 
-def latex(activation: Activation) -> str:
+def latex(activation: Expression) -> str:
     absolute = sympy.Function("abs")
     expression = to_sympy(activation).replace(absolute, lambda a: sympy.Abs(a, evaluate=False))
     return sympy.latex(expression).replace("leaky}_{relu}", "lrelu}")

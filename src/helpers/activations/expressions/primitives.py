@@ -1,4 +1,4 @@
-"""The operations that an activation function is made of, and their names in each framework."""
+"""The operations that an activation function is made of."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,13 +11,11 @@ _SELU_ALPHA, _SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
 
 class Primitive(NamedTuple):
-    """One operation. The three names lie under `keras.ops`, `torch` and `jax`."""
+    """One operation. `keras` is its name in `keras.ops`."""
 
     arity: int
     numpy: Callable[..., Any]
     keras: str
-    torch: str
-    jax: str
 
 
 def _elu(x: np.ndarray, alpha: float = 1.0) -> np.ndarray:
@@ -38,27 +36,23 @@ def _sigmoid(x: np.ndarray) -> np.ndarray:
 
 def _elementary(name: str) -> Primitive:
     function = getattr(np, name)
-    return Primitive(function.nin, function, name, name, f"numpy.{name}")
-
-
-def _neural(name: str, function: Callable[..., Any]) -> Primitive:
-    return Primitive(1, function, name, f"nn.functional.{name}", f"nn.{name}")
+    return Primitive(function.nin, function, name)
 
 
 PRIMITIVES: dict[str, Primitive] = {
-    "relu": _neural("relu", lambda x: np.maximum(x, 0)),
-    "elu": _neural("elu", _elu),
-    "sigmoid": _neural("sigmoid", _sigmoid),
+    "relu": Primitive(1, lambda x: np.maximum(x, 0), "relu"),
+    "elu": Primitive(1, _elu, "elu"),
+    "sigmoid": Primitive(1, _sigmoid, "sigmoid"),
     "tanh": _elementary("tanh"),
-    "swish": _neural("silu", lambda x: x * _sigmoid(x)),
+    "swish": Primitive(1, lambda x: x * _sigmoid(x), "silu"),
     "sin": _elementary("sin"),
     "cos": _elementary("cos"),
     "atan": _elementary("arctan"),
     "sinh": _elementary("sinh"),
     "cosh": _elementary("cosh"),
-    "leaky_relu": _neural("leaky_relu", _leaky_relu),
-    "softplus": _neural("softplus", _softplus),
-    "erf": Primitive(1, lambda x: scipy.special.erf(x), "erf", "erf", "lax.erf"),
+    "leaky_relu": Primitive(1, _leaky_relu, "leaky_relu"),
+    "softplus": Primitive(1, _softplus, "softplus"),
+    "erf": Primitive(1, lambda x: scipy.special.erf(x), "erf"),
     "abs": _elementary("abs"),
     "add": _elementary("add"),
     "sub": _elementary("subtract"),
@@ -66,12 +60,12 @@ PRIMITIVES: dict[str, Primitive] = {
     "max": _elementary("maximum"),
     "min": _elementary("minimum"),
     # The study's 19 end here. The rest serve baselines and typed formulas.
-    "selu": _neural("selu", lambda x: _SELU_SCALE * _elu(x, _SELU_ALPHA)),
-    "gelu": _neural("gelu", lambda x: x * scipy.special.ndtr(x)),
+    "selu": Primitive(1, lambda x: _SELU_SCALE * _elu(x, _SELU_ALPHA), "selu"),
+    "gelu": Primitive(1, lambda x: x * scipy.special.ndtr(x), "gelu"),
     "exp": _elementary("exp"),
     "log": _elementary("log"),
     "sqrt": _elementary("sqrt"),
     "neg": _elementary("negative"),
     "div": _elementary("divide"),
-    "pow": Primitive(2, np.power, "power", "pow", "numpy.power"),
+    "pow": _elementary("power"),
 }

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.activations.arms import EvolvedSearch, RandomSearch, Search
-from helpers.activations.evolution import SHARE_COLUMNS
-from helpers.activations.genome import Genome
 from helpers.activations.paper import Stage
+from helpers.activations.search.arms import EvolvedSearch, RandomSearch, Search
+from helpers.activations.search.evolution import SHARE_COLUMNS
+from helpers.activations.search.genome import Genome
 from helpers.activations.study import Study
 from helpers.runs import progress_bar
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from helpers.activations import jobs
-from helpers.activations.tables import fingerprint, signature, table_of
-from helpers.activations.trials import Batch, Lane, Network, Split, Trial
+from helpers.activations.expressions.lookup import fingerprint, signature, table_of
+from helpers.activations.training import worker_tasks
+from helpers.activations.training.trials import Batch, Lane, Network, Split, Trial
 from helpers.activations.vocabulary import METRICS
 from helpers.datasets import Dataset
 from helpers.runs import Cache, Workers, code_digest, progress_bar
@@ -46,7 +46,9 @@ class Evaluator:
         self.dataset, self.network, self.workers = dataset, network, workers
         self.metrics = METRICS[dataset.task]
         everyone = [network] * workers.count  # so that all import Keras now, and not in turn
-        self.device, self.width = workers.map(jobs.describe_device, everyone, shared=dataset)[0]
+        self.device, self.width = workers.map(
+            worker_tasks.describe_device, everyone, shared=dataset
+        )[0]
         self.known: dict[str, np.ndarray] = {}
         self.cache = None
         if stored:
@@ -77,7 +79,7 @@ class Evaluator:
     def seconds_each(self, trial: Trial, count: int) -> float:
         """Measured wall time per trial, if `count` like this one were given at once."""
         batch = self._batch([("", trial)] * min(count, self.width))
-        seconds = self.workers.map(jobs.time_batch, [batch], shared=self.dataset)[0]
+        seconds = self.workers.map(worker_tasks.time_batch, [batch], shared=self.dataset)[0]
         return seconds / min(count, self.width) / self.workers.count
 
     def _missing(self, trials: dict[str, Trial]) -> list[Keyed]:
@@ -89,7 +91,9 @@ class Evaluator:
     def _train(self, missing: list[Keyed]) -> Iterator[int]:
         groups = list(self._jobs([list(group) for group in self._side_by_side(missing)]))
         work = [list(map(self._batch, job)) for job in groups]
-        for index, results in self.workers.completed(jobs.train_batches, work, shared=self.dataset):
+        for index, results in self.workers.completed(
+            worker_tasks.train_batches, work, shared=self.dataset
+        ):
             new = {
                 key: row
                 for group, scores in zip(groups[index], results, strict=True)

@@ -5,48 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from helpers.activations.primitives import LEAKY_SLOPE, PRIMITIVES
+from helpers.activations.expressions.primitives import LEAKY_SLOPE, PRIMITIVES
 
 # Symbol and binding strength of the operations that are written between their arguments.
 INFIX = {"add": (" + ", 1), "sub": (" - ", 1), "mul": ("*", 2), "div": ("/", 2), "pow": ("^", 4)}
 _NEGATION, _ATOM = 3, 5
 
 
-class Activation:
-    """A function of one number, such as `2*x + cos(x)`.
-
-    Called on a NumPy array or a number, it computes in float64. Called on a tensor, it computes
-    with `keras.ops`, so it can be passed as a layer's `activation`. Two activations are equal
-    when their trees are; `formula` is text that `parse` turns back into the same tree.
-
-    >>> Activation.parse("2x + |x|")([-1.0, 1.0])
-    array([-1.,  3.])
-    """
+class Expression:
+    """A function of one number. Two are equal when their trees are, which `formula` spells out."""
 
     __slots__ = ("args", "constant", "depth", "formula", "op", "size")
 
-    def __init__(self, op: str, *args: "Activation", constant: float = 0.0) -> None:
+    def __init__(self, op: str, *args: "Expression", constant: float = 0.0) -> None:
         """`op` is "x", "number" or a primitive; `constant` is the number, or a leak's slope."""
         self.op, self.args, self.constant = op, args, constant
         self.size: int = 1 + sum(arg.size for arg in args)
         self.depth: int = 1 + max(arg.depth for arg in args) if args else 0
         self.formula: str = self._write()
 
-    @staticmethod
-    def parse(text: "str | Activation") -> "Activation":
-        """Read ordinary notation: `2x`, `|x|`, `x^2`, `max(a, b)`. Nothing is run as code."""
-        from helpers.activations.parser import parse
-
-        return text if isinstance(text, Activation) else parse(text)
-
     def __call__(self, x: Any) -> Any:
-        if isinstance(x, np.ndarray | np.generic | int | float | list | tuple | range):
-            array = np.asarray(x, np.float64)
-            with np.errstate(all="ignore"):
-                return self.fold(lambda node, args: node.apply(array, args)) + np.zeros_like(array)
-        from helpers.activations.keras_function import apply_with_keras
-
-        return apply_with_keras(self, x)
+        array = np.asarray(x, np.float64)
+        with np.errstate(all="ignore"):
+            return self.fold(lambda node, args: node.apply(array, args)) + np.zeros_like(array)
 
     def apply(self, x: np.ndarray, args: list[Any]) -> Any:
         """This node's value, given its arguments' values."""
@@ -59,35 +40,15 @@ class Activation:
         """The plain numbers that this node's operation takes after its arguments."""
         return (self.constant,) if self.op == "leaky_relu" else ()
 
-    def fold(self, combine: "Callable[[Activation, list[Any]], Any]") -> Any:
+    def fold(self, combine: "Callable[[Expression, list[Any]], Any]") -> Any:
         """Reduce the tree from its leaves up; `combine` gets a node and its arguments' results."""
         return combine(self, [arg.fold(combine) for arg in self.args])
 
-    def nodes(self) -> "Iterator[Activation]":
+    def nodes(self) -> "Iterator[Expression]":
         """Every subtree, parents first."""
         yield self
         for arg in self.args:
             yield from arg.nodes()
-
-    def simplify(self) -> "Activation":
-        """The same function without its idle branches, and with like terms collected."""
-        from helpers.activations.algebra import simplify
-
-        return simplify(self)
-
-    def export(self, framework: str, name: str = "activation") -> str:
-        """Source code of this function for "keras", "torch" or "jax"; it needs no evobook."""
-        from helpers.activations.export import export
-
-        return export(self, framework, name)
-
-    def get_config(self) -> dict[str, str]:
-        """With `from_config`, what Keras needs to save and load a model that uses this."""
-        return {"formula": self.formula}
-
-    @classmethod
-    def from_config(cls, config: dict[str, str]) -> "Activation":
-        return cls.parse(config["formula"])
 
     def _strength(self) -> int:
         if self.op == "neg" or (self.op == "number" and self.constant < 0):
@@ -114,7 +75,7 @@ class Activation:
         return f"{self.op}({', '.join([arg.formula for arg in self.args] + slope)})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Activation) and self.formula == other.formula
+        return isinstance(other, Expression) and self.formula == other.formula
 
     def __hash__(self) -> int:
         return hash(self.formula)
@@ -126,8 +87,8 @@ class Activation:
         return f"Activation.parse({self.formula!r})"
 
 
-X = Activation("x")
+X = Expression("x")
 
 
-def number(value: float) -> Activation:
-    return Activation("number", constant=float(value))
+def number(value: float) -> Expression:
+    return Expression("number", constant=float(value))

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from helpers.activations.algebra import latex
-from helpers.activations.expression import Activation
+from helpers.activations.expressions.algebra import latex, simplify
+from helpers.activations.expressions.expression import Expression
 
 _GRID = np.linspace(-10, 10, 4001)
 _FAR = np.geomspace(10, 1e12, 1101)
 _ROUNDING = 1e-12
 
 
-def describe(activations: Iterable[Activation]) -> pd.DataFrame:
+def describe(activations: Iterable[Expression]) -> pd.DataFrame:
     """A row for each distinct activation: its simplified formula, its size and its shape."""
     rows = []
     for activation in dict.fromkeys(activations):
-        short = activation.simplify()
+        short = simplify(activation)
         rows.append(
             {"formula": activation.formula, "simplified": short.formula, "latex": latex(short)}
             | {"size": activation.size, "simplified_size": short.size, "depth": activation.depth}
@@ -26,7 +26,7 @@ def describe(activations: Iterable[Activation]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def measure_shape(activation: Activation) -> dict[str, bool]:
+def measure_shape(activation: Expression) -> dict[str, bool]:
     """Five properties, on [-10, 10]; `bounded` compares |x| up to 10^6 with |x| up to 10^12."""
     values = activation(_GRID)
     values = values[np.isfinite(values)]

@@ -1,0 +1,1 @@
+"""Formulas: parse, simplify, tabulate and export them."""

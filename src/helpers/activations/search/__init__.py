@@ -1,0 +1,1 @@
+"""The genome, its evolution with DEAP, and the searches that a run compares."""

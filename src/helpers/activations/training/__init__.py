@@ -1,0 +1,1 @@
+"""Networks in Keras, trained a population at a time by JAX."""
