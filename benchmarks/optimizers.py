@@ -16,7 +16,7 @@ from helpers import optimization as ours
 from helpers.datasets import fit_scaler, load_dataset, split_rows
 from helpers.optimization.spaces import Permutations, Reals
 
-hiive = ours.mlrose.load()
+mlrose_hiive = ours.mlrose.load()
 timed = partial(compare, clock=time.process_time)
 FOREVER = 10**9
 
@@ -42,29 +42,29 @@ def peer_problem(problem):
     if isinstance(problem, ours.NetworkWeights):
         widths = [problem.widths[0] + 1, *problem.widths[1:]]  # only its first layer has biases
         x, y = problem.x.astype(float), problem.targets[:, 0].astype(int)
-        fitness = hiive.NetworkWeights(x, y, widths, hiive.tanh)
+        fitness = mlrose_hiive.NetworkWeights(x, y, widths, mlrose_hiive.tanh)
         size = fitness.nodes
     elif isinstance(problem, ours.Custom):
-        fitness = hiive.CustomFitness(problem.function)
+        fitness = mlrose_hiive.CustomFitness(problem.function)
     else:
-        fitness = problem.mlrose_fitness(hiive)
+        fitness = problem.mlrose_fitness(mlrose_hiive)
     counter = Counter(fitness)
     if isinstance(space, Reals):
-        return hiive.ContinuousOpt(size, counter, problem.maximize, -5, 5, 0.5)
+        return mlrose_hiive.ContinuousOpt(size, counter, problem.maximize, -5, 5, 0.5)
     if isinstance(space, Permutations):
-        return hiive.TSPOpt(size, counter)
+        return mlrose_hiive.TSPOpt(size, counter)
     if isinstance(problem, ours.FlipFlop):
-        return hiive.FlipFlopOpt(size, counter)  # scores a whole population at once
-    return hiive.DiscreteOpt(size, counter, problem.maximize, space.values)
+        return mlrose_hiive.FlipFlopOpt(size, counter)  # scores a whole population at once
+    return mlrose_hiive.DiscreteOpt(size, counter, problem.maximize, space.values)
 
 
 def cell(title, problem, label, budget, peer_iterations, target=None, repeats=5) -> Row:
     """Both engines with mlrose-hiive's default operators. Ours runs as users call it."""
     preset, peer_function = {
-        "RHC": (ours.mlrose.hill_climbing, hiive.random_hill_climb),
-        "SA": (ours.mlrose.annealing, hiive.simulated_annealing),
-        "GA": (ours.mlrose.genetic, hiive.genetic_alg),
-        "MIMIC": (ours.mlrose.mimic, hiive.mimic),
+        "RHC": (ours.mlrose.hill_climbing, mlrose_hiive.random_hill_climb),
+        "SA": (ours.mlrose.annealing, mlrose_hiive.simulated_annealing),
+        "GA": (ours.mlrose.genetic, mlrose_hiive.genetic_alg),
+        "MIMIC": (ours.mlrose.mimic, mlrose_hiive.mimic),
     }[label]
     algorithm = preset(problem)
     peer = peer_problem(problem) if peer_iterations else None

@@ -6,7 +6,7 @@ from helpers.optimization.native.rng import RNG
 
 
 @pytest.fixture(scope="session")
-def hiive():
+def mlrose_hiive():
     return mlrose.load()
 
 

@@ -90,8 +90,8 @@ def test_annealing_at_one_temperature_samples_the_boltzmann_distribution(recipro
         ("exponential", "ExpDecay", 0.02),
     ],
 )
-def test_schedules_give_the_temperatures_of_mlrose(hiive, name, kind, cooling):
-    theirs = getattr(hiive, kind)(5.0, cooling, 0.01)
+def test_schedules_give_the_temperatures_of_mlrose(mlrose_hiive, name, kind, cooling):
+    theirs = getattr(mlrose_hiive, kind)(5.0, cooling, 0.01)
     named = o.Annealing(5.0, cooling, name, floor=0.01)
     for algorithm in [named, o.Annealing(schedule=theirs), o.Annealing(schedule=theirs.evaluate)]:
         for engine in ["numba", "mlrose"]:

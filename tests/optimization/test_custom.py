@@ -158,13 +158,13 @@ def test_negative_huge_and_tiny_values_are_optimized(algorithm, scale, shift):
     assert o.optimize(problem, algorithm, 4000).best_state.all()
 
 
-def test_mlrose_objects_work(hiive):
-    fitness = hiive.CustomFitness(lambda state, goal: -abs(state.sum() - goal), goal=17)
+def test_mlrose_objects_work(mlrose_hiive):
+    fitness = mlrose_hiive.CustomFitness(lambda state, goal: -abs(state.sum() - goal), goal=17)
     assert search(fitness, None, o.Integers(6, 5)).best_state.sum() == 17
-    queens = o.Custom.from_mlrose(hiive.QueensOpt(length=6))
+    queens = o.Custom.from_mlrose(mlrose_hiive.QueensOpt(length=6))
     assert o.optimize(queens, o.HillClimbing(restart_after=50), 5000, target=0).stopped == "target"
     square = [(0, 0), (1, 1), (0, 1), (1, 0)]
-    tour = o.Custom.from_mlrose(hiive.TSPOpt(coords=square))
+    tour = o.Custom.from_mlrose(mlrose_hiive.TSPOpt(coords=square))
     assert o.optimize(tour, o.Annealing(), 100).best_fitness == 4
 
 

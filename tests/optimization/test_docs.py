@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import helpers
-from helpers.optimization import engines
+from helpers.optimization.engines import dispatch
 
 ROOT = Path(__file__).parents[2]
 
@@ -38,7 +38,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_the_docstrings_example_runs():
-    assert doctest.testmod(engines) == (0, 2)
+    assert doctest.testmod(dispatch) == (0, 2)
 
 
 def test_one_new_file_gives_a_problem_or_an_algorithm_a_name(tmp_path):

@@ -27,21 +27,22 @@ def assert_alike(ours, theirs):
     ],
 )
 def test_presets_match_mlrose_called_directly(
-    hiive, problem, preset, function, settings, iterations
+    mlrose_hiive, problem, preset, function, settings, iterations
 ):
     algorithm = getattr(o.mlrose, preset)(problem, *settings.values())
     runs = [
         o.optimize(problem, algorithm, iterations=iterations, seed=s) for s in range(10 * SEEDS)
     ]
-    kind = {o.FlipFlop: hiive.FlipFlopOpt, o.TSP: hiive.TSPOpt}.get(
-        type(problem), hiive.DiscreteOpt
+    kind = {o.FlipFlop: mlrose_hiive.FlipFlopOpt, o.TSP: mlrose_hiive.TSPOpt}.get(
+        type(problem), mlrose_hiive.DiscreteOpt
     )
-    peer = kind(problem.size, problem.mlrose_fitness(hiive))
+    peer = kind(problem.size, problem.mlrose_fitness(mlrose_hiive))
     limits = {"max_iters": iterations, "max_attempts": 10**6, **settings}
     with np.errstate(all="ignore"):
         peer.set_mimic_fast_mode(True)
         for_seed = (
-            getattr(hiive, function)(peer, random_state=s + 1, **limits) for s in range(SEEDS)
+            getattr(mlrose_hiive, function)(peer, random_state=s + 1, **limits)
+            for s in range(SEEDS)
         )
         theirs = [fitness for _, fitness, _ in for_seed]
     assert_alike([run.fitness for run in runs], theirs)
@@ -65,7 +66,7 @@ TOUR, BITS = o.TSP.random(8), o.FlipFlop(16)
     ],
     ids=lambda value: getattr(value, "label", None),
 )
-def test_lent_operators_give_the_same_distribution(problem, algorithm, iterations):
+def test_substituted_operators_give_the_same_distribution(problem, algorithm, iterations):
     ours, theirs = (
         [
             o.optimize(problem, algorithm, iterations=iterations, seed=seed, engine=engine).fitness

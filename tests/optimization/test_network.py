@@ -13,7 +13,7 @@ from sklearn.metrics import log_loss
 
 from helpers import optimization as o
 from helpers.datasets import fit_scaler, load_dataset, split_rows
-from helpers.optimization.native import lanes
+from helpers.optimization.engines.compiled import lanes
 from helpers.optimization.network.backpropagation import keras, keras_model
 
 TASKS = [("log_loss", 2), ("log_loss", 5), ("half_sse", 2), ("half_sse", 3), ("mse", 1), ("mse", 2)]

@@ -27,11 +27,11 @@ def all_states(problem):
 
 
 @given(bits=bit_strings, share=st.floats(0, 0.6))
-def test_bit_problems_agree_with_mlrose(hiive, bits, share):
+def test_bit_problems_agree_with_mlrose(mlrose_hiive, bits, share):
     size, threshold = len(bits), int(share * len(bits))
     peaks = [kind(size, threshold) for kind in (o.FourPeaks, o.ContinuousPeaks)]
     for problem in [o.FlipFlop(size), o.OneMax(size), *peaks]:
-        assert problem.fitness(bits) == problem.mlrose_fitness(hiive).evaluate(bits), problem
+        assert problem.fitness(bits) == problem.mlrose_fitness(mlrose_hiive).evaluate(bits), problem
 
 
 @given(bits=bit_strings, share=st.floats(0, 0.6))
@@ -43,14 +43,14 @@ def test_six_peaks_is_four_peaks_or_its_mirror_image(bits, share):
 
 
 @given(size=st.integers(2, 40), seed=st.integers(0, 1000))
-def test_other_problems_agree_with_mlrose(hiive, size, seed):
+def test_other_problems_agree_with_mlrose(mlrose_hiive, size, seed):
     rng = np.random.default_rng(seed)
     several = o.Knapsack(rng.random(size) + 0.1, rng.random(size) + 0.1, size * 0.9, copies=3)
     generated = [kind.random(size, seed) for kind in (o.Knapsack, o.MaxKColor, o.TSP)]
     for problem in [o.Queens(size), several, *generated]:
         values = getattr(problem.space, "values", None)
         state = rng.integers(values, size=size) if values else rng.permutation(size)
-        expected = problem.mlrose_fitness(hiive).evaluate(state)
+        expected = problem.mlrose_fitness(mlrose_hiive).evaluate(state)
         assert problem.fitness(state) == pytest.approx(expected, rel=1e-12), problem
 
 

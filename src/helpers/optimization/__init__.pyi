@@ -1,5 +1,3 @@
-from . import abagail as abagail
-from . import mlrose as mlrose
 from .algorithm import Algorithm as Algorithm
 from .algorithms.annealing import Annealing as Annealing
 from .algorithms.genetic import Genetic as Genetic
@@ -12,17 +10,18 @@ from .catalog import make_algorithm as make_algorithm
 from .catalog import make_problem as make_problem
 from .catalog import problem_names as problem_names
 from .custom import Custom as Custom
-from .driver import Run as Run
-from .engines import optimize as optimize
-from .exact import solve_tsp as solve_tsp
+from .driver import SearchRun as SearchRun
+from .engines.compiled.compiling import compiled as compiled
+from .engines.compiled.kernel import Kernel as Kernel
+from .engines.dispatch import optimize as optimize
 from .ioh_export import export_ioh as export_ioh
 from .ioh_export import export_ioh_table as export_ioh_table
-from .native.compiling import compiled as compiled
-from .native.kernel import Kernel as Kernel
 from .network.backpropagation import backpropagate as backpropagate
 from .network.estimators import NetworkClassifier as NetworkClassifier
 from .network.estimators import NetworkRegressor as NetworkRegressor
 from .network.weights import NetworkWeights as NetworkWeights
+from .presets import abagail as abagail
+from .presets import mlrose as mlrose
 from .problem import Problem as Problem
 from .problem import Scoring as Scoring
 from .problems.continuous_peaks import ContinuousPeaks as ContinuousPeaks
@@ -34,6 +33,7 @@ from .problems.one_max import OneMax as OneMax
 from .problems.queens import Queens as Queens
 from .problems.six_peaks import SixPeaks as SixPeaks
 from .problems.tsp import TSP as TSP
+from .problems.tsp import solve_tsp as solve_tsp
 from .result import Result as Result
 from .spaces import Bits as Bits
 from .spaces import Integers as Integers

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-if TYPE_CHECKING:
-    from helpers.optimization.driver import Run
-    from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.kernel import Kernel
 
 
 class Algorithm(ABC):
@@ -15,7 +14,7 @@ class Algorithm(ABC):
     label: ClassVar[str]  # in figures and tables
 
     @abstractmethod
-    def kernel(self, run: "Run") -> "Kernel":
+    def kernel(self, run: SearchRun) -> Kernel:
         """The whole search, written with the functions of `helpers.optimization.search`."""
 
     def evaluations_per_iteration(self, size: int) -> int:

@@ -53,21 +53,22 @@ def make_problem(
     `seed` draws the instance, and `threshold` is for the peaks problems. The last five settings
     describe the states of a user's fitness function.
     """
-    from helpers import optimization as library
+    from helpers.optimization.custom import problem_from_file
+    from helpers.optimization.problem import Problem
+    from helpers.optimization.problems.tsp import TSP
+    from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
 
     name = str(name)
     path = problem_file(name)
     if path is None:
-        return _defined_in("problems", name, library.Problem).generate(size, seed, threshold)
+        return _defined_in("problems", name, Problem).generate(size, seed, threshold)
     if path.suffix.lower() != ".py":
-        return library.TSP.from_file(path)
-    from helpers.optimization.custom import problem_from_file
-
+        return TSP.from_file(path)
     spaces = {
-        "bits": lambda: library.Bits(size),
-        "integers": lambda: library.Integers(size, values),
-        "permutations": lambda: library.Permutations(size),
-        "reals": lambda: library.Reals(size, low, high),
+        "bits": lambda: Bits(size),
+        "integers": lambda: Integers(size, values),
+        "permutations": lambda: Permutations(size),
+        "reals": lambda: Reals(size, low, high),
     }
     make_space = spaces[one_of("space", space, SPACES)]
     return problem_from_file(path, name.rpartition(":")[2], make_space, maximize)

@@ -12,9 +12,9 @@ import numba.extending
 import numpy as np
 
 from helpers.optimization.checks import flag, real
-from helpers.optimization.hiive import allow_import
-from helpers.optimization.native.compiling import compiled, fingerprint, names_used
-from helpers.optimization.native.kernel import Kernel, call, call_python
+from helpers.optimization.engines.compiled.compiling import compiled, fingerprint, names_used
+from helpers.optimization.engines.compiled.kernel import Kernel, call, call_python
+from helpers.optimization.engines.mlrose.library import allow_import
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Bits, Integers, Permutations, Reals, Space
 
@@ -131,7 +131,7 @@ class Custom(Problem):
 
 
 def _compile(function: Any, argument: np.ndarray) -> Kernel | None:
-    from helpers.optimization.native.guarded import guarded
+    from helpers.optimization.engines.compiled.guarded import guarded
 
     key = ""
     if isinstance(function, FunctionType) and not SIDE_EFFECTS & set(names_used(function)):

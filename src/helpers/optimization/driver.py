@@ -10,12 +10,19 @@ from numpy.typing import ArrayLike
 
 from helpers.optimization import checks
 from helpers.optimization.checks import MAX_COUNT
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Seed, seed_sequence
 from helpers.optimization.operators.moves import Neighbourhood, toggle
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.result import Checkpoint, Result
-from helpers.optimization.search import FAILED, HISTORY_COLUMNS, SEARCH, STOPS, attend, conclude
+from helpers.optimization.search import (
+    FAILED,
+    HISTORY_COLUMNS,
+    SEARCH,
+    STOPS,
+    record_evaluation,
+    record_iteration,
+)
 
 IMPROVEMENT_ROWS = 1_000_000  # 48 MB of history; later improvements are found by replaying
 ROUTINE_ROWS = 2_500  # more than the longest run needs at their spacing
@@ -26,7 +33,7 @@ class InvalidFitness(ValueError):
     """A state's fitness is NaN, or its compiled function raised an exception."""
 
 
-class Run:
+class SearchRun:
     """One search of one problem: its limits, its random numbers and its memory."""
 
     def __init__(
@@ -82,7 +89,10 @@ class Run:
         self._history = np.empty((rows, len(HISTORY_COLUMNS)))
         self._started = 0.0
         recording = (search, self._history, self._seconds, self._take_checkpoint)
-        self.bind(attend=Kernel(attend, *recording), conclude=Kernel(conclude, *recording))
+        self.bind(
+            record_evaluation=Kernel(record_evaluation, *recording),
+            record_iteration=Kernel(record_iteration, *recording),
+        )
 
     def bind(self, **kernels: Kernel) -> None:
         """Give kernels to the compiled half, under the names by which it calls them."""
@@ -101,7 +111,7 @@ class Run:
         self, name: str | None = None, setting: str = "neighbour", scored: bool = True
     ) -> Neighbourhood:
         """Choose the neighbourhood of `try_neighbour` or, with `scored=False`, of `mutate`."""
-        moves: Neighbourhood = choose(setting, name, self.problem.neighbourhoods())
+        moves: Neighbourhood = operator_named(setting, name, self.problem.neighbourhoods())
         self.search["choices"], self.move["kind"] = moves.choices, moves.kind
         self.bind(
             propose=Kernel(moves.propose, self.state, self.move, self.rng, *moves.data),
@@ -117,7 +127,7 @@ class Run:
         return moves
 
     def use_reciprocal(self, reciprocal: bool) -> None:
-        """Let `worth` give one over the cost."""
+        """Let `scaled_score` give one over the cost."""
         if reciprocal and self.problem.maximize:
             raise ValueError(f"reciprocal is for costs, but {self.problem.name} is maximized")
         self.search["reciprocal"] = reciprocal
@@ -184,7 +194,7 @@ def _plain(detail: Any) -> Any:
     return array.astype(np.result_type(array, np.int64), copy=False) if array.ndim else array.item()
 
 
-def choose(setting: str, name: str | None, operators: dict[str, Any]) -> Any:
+def operator_named(setting: str, name: str | None, operators: dict[str, Any]) -> Any:
     """The operator of that name, or else the first."""
     return operators[
         next(iter(operators)) if name is None else checks.one_of(setting, name, operators)

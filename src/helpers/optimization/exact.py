@@ -1,38 +1,25 @@
 """Exact optima, from scipy's mixed-integer solver."""
 
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components, depth_first_order
 
-from helpers.optimization.checks import positive, whole
 
-if TYPE_CHECKING:
-    from helpers.optimization.problems.knapsack import Knapsack
-    from helpers.optimization.problems.tsp import TSP
-
-MAX_SOLVED_CITIES = 500
-
-
-class Unsolved(ValueError):
-    """The solver could not prove an optimum in the time given."""
-
-
-def solve_tsp(problem: "TSP", time_limit: float = 60) -> tuple[np.ndarray, float]:
-    """A shortest tour and its length.
+def shortest_tour(distances: np.ndarray, time_limit: float) -> np.ndarray | None:
+    """A shortest tour, or None if none was proved in time.
 
     Choose two edges at each city, and forbid each subtour that appears until one tour remains
     (Dantzig, Fulkerson and Johnson, Operations Research 2(4), 1954).
     """
-    size = whole("the number of cities to solve exactly", problem.size, 2, MAX_SOLVED_CITIES)
-    deadline = monotonic() + positive("time_limit", time_limit)
+    size, deadline = len(distances), monotonic() + time_limit
     if size <= 3:
-        return np.arange(size), problem.fitness(np.arange(size))
+        return np.arange(size)
     a, b = np.triu_indices(size, 1)
-    costs = problem.distances[a, b]
+    costs = distances[a, b]
     costs = costs * (1e4 / (np.median(costs) or 1))  # the solver's tolerances are absolute
     ends = sparse.coo_array((np.ones(2 * len(a)), (np.append(a, b), np.tile(np.arange(len(a)), 2))))
     constraints = [LinearConstraint(ends, 2, 2)]
@@ -40,13 +27,12 @@ def solve_tsp(problem: "TSP", time_limit: float = 60) -> tuple[np.ndarray, float
     while True:
         chosen = _solve(costs, constraints, 1, whole_edges, deadline - monotonic())
         if chosen is None:
-            raise Unsolved(f"no tour of {problem.name} was proved shortest in {time_limit:g} s")
+            return None
         used = chosen > 1e-6
         graph = sparse.csr_array((chosen[used], (a[used], b[used])), shape=(size, size))
         count, labels = connected_components(graph, directed=False)
         if count == 1 and whole_edges:
-            tour = depth_first_order(graph, 0, directed=False)[0].astype(np.int64)
-            return tour, problem.fitness(tour)
+            return depth_first_order(graph, 0, directed=False)[0].astype(np.int64)
         whole_edges |= count == 1
         for label in range(count if count > 1 else 0):
             inside = labels == label
@@ -55,14 +41,14 @@ def solve_tsp(problem: "TSP", time_limit: float = 60) -> tuple[np.ndarray, float
             constraints.append(LinearConstraint(edges, ub=inside.sum() - 1))
 
 
-def solve_knapsack(problem: "Knapsack", time_limit: float = 10) -> np.ndarray | None:
+def best_packing(
+    weights: np.ndarray, values: np.ndarray, capacity: float, copies: int, time_limit: float
+) -> np.ndarray | None:
     """How many of each item the best packing holds, or None if that was not proved in time."""
-    fits = LinearConstraint(problem.weights, ub=problem.capacity)
-    values = problem.values * (1e4 / np.median(problem.values))
-    packing = _solve(-values, [fits], problem.copies, True, time_limit)
-    return (
-        packing if packing is not None and problem.weights @ packing <= problem.capacity else None
-    )
+    fits = LinearConstraint(weights, ub=capacity)
+    costs = -values * (1e4 / np.median(values))
+    packing = _solve(costs, [fits], copies, True, time_limit)
+    return packing if packing is not None and weights @ packing <= capacity else None
 
 
 def _solve(

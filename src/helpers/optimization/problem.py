@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from numpy.typing import ArrayLike
 
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import SET, Neighbourhood
 from helpers.optimization.spaces import Space

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import call, call_python, copy_bytes
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import call, call_python, copy_bytes
 from helpers.optimization.native.rng import RNG, below
 from helpers.optimization.operators.moves import MOVE
 
@@ -37,7 +37,10 @@ _COUNTS = (
     "starts_left size choices state_bytes reciprocal latest_moved"
 )
 _STATES = "state best_state start latest_state"
-_KERNELS = "fitness randomize propose toggle score_move remember keep_move attend conclude"
+_KERNELS = (
+    "fitness randomize propose toggle score_move remember keep_move "
+    "record_evaluation record_iteration"
+)
 _REALS = "sign target best current latest temperature polled_at"
 SEARCH = np.dtype(
     [(name, np.int64) for name in f"{_COUNTS} {_STATES} {_KERNELS}".split()]
@@ -57,7 +60,7 @@ def next_iteration(search: Search) -> bool:
         or search.evaluations >= search.next_row
         or search.stop
     ):
-        call(search.conclude)
+        call(search.record_iteration)
         if search.stop:
             return False
     search.iteration += 1
@@ -87,25 +90,20 @@ def evaluate(search: Search, state: np.ndarray) -> float:
     """Score a whole state, such as a row of `run.states()`."""
     if search.stop:
         return -math.inf
-    return count(search, call(search.fitness, state), np.int64(state.ctypes.data), 0)
-
-
-@compiled
-def stand_on(search: Search, state: State, score: float) -> None:
-    """Make a state that was scored before the current one."""
-    copy_bytes(search.state, state, search.state_bytes)
-    search.current, search.accepted_best_at = score, -1
-    if search.remember:
-        call(search.remember, search.state)
+    return count_evaluation(search, call(search.fitness, state), np.int64(state.ctypes.data), 0)
 
 
 @compiled
 def stand_on_best(search: Search, population: np.ndarray, scores: np.ndarray) -> None:
+    """Make the best member of a population the current state."""
     best = 0
     for member in range(len(scores)):
         if scores[member] > scores[best]:
             best = member
-    stand_on(search, population[best], scores[best])
+    copy_bytes(search.state, population[best], search.state_bytes)
+    search.current, search.accepted_best_at = scores[best], -1
+    if search.remember:
+        call(search.remember, search.state)
 
 
 @compiled
@@ -113,7 +111,7 @@ def restart(search: Search) -> None:
     """Score a random state and make it the current one."""
     randomize(search, search.state)
     search.accepted_best_at = -1
-    search.current = count(search, call(search.fitness, search.state), search.state, 0)
+    search.current = count_evaluation(search, call(search.fitness, search.state), search.state, 0)
     if search.remember:
         call(search.remember, search.state)
 
@@ -148,7 +146,7 @@ def try_move(search: Search) -> float:
         call(search.toggle, search.state)
         fitness = call(search.fitness, search.state)
         call(search.toggle, search.state)
-    return count(search, fitness, search.state, 1)
+    return count_evaluation(search, fitness, search.state, 1)
 
 
 @compiled
@@ -170,25 +168,25 @@ def accept(search: Search, score: float) -> None:
 
 
 @compiled
-def worth(search: Search, score: float) -> float:
+def scaled_score(search: Search, score: float) -> float:
     """What a score counts for where its size matters: itself, or one over the cost."""
     return 1 / abs(score) if search.reciprocal else score
 
 
 @compiled
-def count(search: Search, fitness: float, state: int, moved: int) -> float:
+def count_evaluation(search: Search, fitness: float, state: int, moved: int) -> float:
     """Count one evaluation: of `state`, or of `state` after the proposed move."""
     score = search.sign * fitness
     search.evaluations += 1
     if score <= search.best and search.evaluations < search.next_check:
         return score
     search.latest, search.latest_state, search.latest_moved = score, state, moved
-    call(search.attend)
+    call(search.record_evaluation)
     return -math.inf if search.stop == FAILED else score
 
 
 @compiled
-def attend(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> None:
+def record_evaluation(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> None:
     """Deal with an evaluation that is a new best, a NaN, the last one, or otherwise due."""
     failed = math.isnan(search.latest)
     improved = failed or search.latest > search.best or search.evaluations == 1
@@ -225,7 +223,7 @@ def attend(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> 
 
 
 @compiled
-def conclude(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> None:
+def record_iteration(search: Search, history: np.ndarray, clock: int, checkpoint: int) -> None:
     """Deal with the end of an iteration at which the run may stop, or a row is due."""
     out_of_patience = search.best_iteration + search.patience
     if not search.stop and search.iteration >= search.iterations:

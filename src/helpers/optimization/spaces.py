@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.checks import MAX_REAL, MAX_SIZE, flag, whole
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, random_word, shuffled, uniform
 from helpers.optimization.operators import crossovers, moves
 from helpers.optimization.operators.crossovers import Crossover

@@ -10,9 +10,9 @@ from typing import Any
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.checks import MAX_COUNT, flag, one_of, positive, real
-from helpers.optimization.driver import Run
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel, call_python
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel, call_python
 from helpers.optimization.native.rng import uniform
 from helpers.optimization.search import (
     FAILED,
@@ -20,8 +20,8 @@ from helpers.optimization.search import (
     accept,
     next_iteration,
     restart,
+    scaled_score,
     try_neighbour,
-    worth,
 )
 
 SCHEDULES = ("geometric", "arithmetic", "exponential")
@@ -79,7 +79,7 @@ class Annealing(Algorithm):
         function = getattr(self.schedule, "evaluate", self.schedule)
         return function if callable(function) else None
 
-    def decay(self, run: Run) -> tuple[float, float, float]:
+    def decay(self, run: SearchRun) -> tuple[float, float, float]:
         """Each step's factor, what it subtracts, and what it subtracts as a share of the start."""
         if self.cooling is not None:
             factor = {"geometric": self.cooling, "exponential": math.exp(-self.cooling)}
@@ -91,7 +91,7 @@ class Annealing(Algorithm):
             return 1.0, 0.0, (1 - self.final_ratio) / steps
         return self.final_ratio ** (1 / steps), 0.0, 0.0
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         run.use_moves(self.neighbour)
         run.use_reciprocal(self.reciprocal)
         schedule, iteration = self.custom_schedule, run.search["iteration"]
@@ -124,7 +124,7 @@ def _anneal(search: Search, start: float, decay: Any, floor: float, custom: int)
         if score >= search.current:
             accept(search, score)
         else:
-            loss = worth(search, search.current) - worth(search, score)
+            loss = scaled_score(search, search.current) - scaled_score(search, score)
             possible = loss < HOPELESS * search.temperature
             if possible and uniform(search.rng) < math.exp(-loss / search.temperature):
                 accept(search, score)

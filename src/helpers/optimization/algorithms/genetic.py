@@ -12,9 +12,9 @@ import numpy as np
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.checks import MAX_POPULATION, flag, one_of, real, whole
-from helpers.optimization.driver import Run, choose
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel, call, copy_bytes
+from helpers.optimization.driver import SearchRun, operator_named
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel, call, copy_bytes
 from helpers.optimization.native.rng import below, uniform
 from helpers.optimization.operators.selection import SELECTIONS, best_first, selection
 from helpers.optimization.search import (
@@ -24,8 +24,8 @@ from helpers.optimization.search import (
     mutate,
     next_iteration,
     randomize,
+    scaled_score,
     stand_on_best,
-    worth,
 )
 
 Array = np.ndarray
@@ -90,17 +90,17 @@ class Genetic(Algorithm):
     def evaluations_per_iteration(self, size: int) -> int:
         return self.population
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         size, others = self.population, self.population - self.elite_count
         members = (run.states(size), run.states(size))
         run.details["population"] = members[0].view(run.space.dtype)
         run.use_moves(self.mutation, "mutation", scored=False)
         run.use_reciprocal(self.reciprocal)
-        crossover = choose("crossover", self.crossover, run.problem.crossovers())
+        crossover = operator_named("crossover", self.crossover, run.problem.crossovers())
         mate = Kernel(crossover.mate, run.state, run.state, run.state, run.rng, *crossover.data)
-        worths, parents = np.empty(size), np.empty(others + self.children, np.int64)
-        select = selection(self.selection, worths, parents, run.rng, self.tournament)
-        breeding = (select, worths, parents, np.empty(size, np.int64), mate, self.children)
+        scaled_scores, parents = np.empty(size), np.empty(others + self.children, np.int64)
+        select = selection(self.selection, scaled_scores, parents, run.rng, self.tournament)
+        breeding = (select, scaled_scores, parents, np.empty(size, np.int64), mate, self.children)
         mutation = (MUTATION_UNITS.index(self.mutate), self.mutation_rate)
         scores = (np.empty(size), np.empty(size))
         return Kernel(_evolve, run.search, members, scores, self.elite_count, breeding, mutation)
@@ -143,9 +143,9 @@ def _breed(
     elites: int,
     breeding: Any,
 ) -> None:
-    select, worths, parents, ranking, mate, children = breeding
+    select, scaled_scores, parents, ranking, mate, children = breeding
     for member in range(len(old)):
-        worths[member] = worth(search, old_scores[member])
+        scaled_scores[member] = scaled_score(search, old_scores[member])
     call(select)
     best_first(old_scores, ranking, elites)
     for member in range(len(new)):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.checks import MAX_COUNT, flag, whole
-from helpers.optimization.driver import Run
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.search import (
     Search,
     accept,
@@ -53,7 +53,7 @@ class HillClimbing(Algorithm):
         """How many failures in a row end a climb, where a state has so many moves."""
         return self.restart_after or (TRIES_PER_NEIGHBOUR * moves if self.restarts else MAX_COUNT)
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         moves = run.space.size * run.use_moves(self.neighbour).choices
         restarts = MAX_COUNT if self.restarts is None else self.restarts
         run.details["restarts"] = run.search["restarts"]

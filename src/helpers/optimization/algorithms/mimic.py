@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from helpers.optimization.algorithm import Algorithm
+from helpers.optimization.algorithms.mimic_models.bits import bit_model
+from helpers.optimization.algorithms.mimic_models.categories import category_model, sort_by_keys
+from helpers.optimization.algorithms.mimic_models.gaussian import gaussian_model
+from helpers.optimization.algorithms.mimic_models.tree import TreeFitter
 from helpers.optimization.checks import MAX_MIMIC_SIZE, MAX_POPULATION, one_of, real, whole
-from helpers.optimization.driver import Run
-from helpers.optimization.models.bits import bit_model
-from helpers.optimization.models.categories import category_model, sort_by_keys
-from helpers.optimization.models.gaussian import gaussian_model
-from helpers.optimization.models.tree import TreeFitter
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel, call
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel, call
 from helpers.optimization.operators.selection import best_first
 from helpers.optimization.search import Search, evaluate, next_iteration, randomize, stand_on_best
 from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
@@ -62,7 +62,7 @@ class Mimic(Algorithm):
     def keep_count(self) -> int:
         return self.keep or max(self.samples // 5, 1)
 
-    def uses_keys(self, run: Run) -> bool:
+    def uses_keys(self, run: SearchRun) -> bool:
         if self.encoding == "keys" and (len(run.starts) or not isinstance(run.space, Permutations)):
             raise ValueError('encoding="keys" is for permutations, and takes no start')
         return self.encoding == "keys"
@@ -70,7 +70,7 @@ class Mimic(Algorithm):
     def evaluations_per_iteration(self, size: int) -> int:
         return self.samples
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         space, decode = run.space, None
         whole("the size of a problem for MIMIC", space.size, 1, MAX_MIMIC_SIZE)
         samples = genomes = run.states(self.samples, "samples")

@@ -6,9 +6,9 @@ Brooks, "A discussion of random methods for seeking maxima", Operations Research
 from dataclasses import dataclass
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.driver import Run
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.search import Search, next_iteration, restart
 
 
@@ -18,7 +18,7 @@ class RandomSearch(Algorithm):
 
     label = "Random search"
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         return Kernel(_sample, run.search)
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.checks import MAX_COUNT, whole
-from helpers.optimization.driver import Run
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel, call
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel, call
 from helpers.optimization.operators.moves import SET
 from helpers.optimization.problem import Problem
 from helpers.optimization.search import (
@@ -54,7 +54,7 @@ class SteepestAscent(Algorithm):
     def evaluations_per_iteration(self, size: int) -> int:
         return size
 
-    def kernel(self, run: Run) -> Kernel:
+    def kernel(self, run: SearchRun) -> Kernel:
         moves = run.use_moves(self.move_name(run.problem))
         restarts = MAX_COUNT if self.restarts is None else self.restarts
         run.details["restarts"] = run.search["restarts"]

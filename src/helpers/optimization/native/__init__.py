@@ -1,1 +1,1 @@
-"""What the compiled code stands on: a disk cache, function pointers, random numbers and SIMD."""
+"""What compiled functions, ours and users', call in place of NumPy: random numbers."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from helpers.optimization.checks import whole
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.words import scale_down
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.words import scale_down
 
 RNG = np.dtype([("counter", np.uint64)], align=True)
 Rng = Any  # a record of that type

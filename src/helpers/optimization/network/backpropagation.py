@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.checks import one_of, positive, real, whole
-from helpers.optimization.driver import Run
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.kernel import Kernel
+from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.native.rng import Seed, seed_sequence
 from helpers.optimization.network.weights import NetworkWeights
 from helpers.optimization.result import Result
-from helpers.optimization.stepper import Stepper
 
 os.environ.setdefault("KERAS_BACKEND", "jax")
 
@@ -53,7 +53,7 @@ def backpropagate(
     batch = rows if batch_size is None else min(whole("batch_size", batch_size, 1), rows)
     rate, epochs = positive("learning_rate", learning_rate), whole("epochs", epochs, 0)
     descent = (one_of("optimizer", optimizer, ["sgd", "adam"]), real("momentum", momentum, 0, 1))
-    run = Run(
+    run = SearchRun(
         problem,
         iterations=epochs,
         patience=patience,

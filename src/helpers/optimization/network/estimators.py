@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.catalog import algorithm_names, make_algorithm
 from helpers.optimization.checks import flag, one_of
-from helpers.optimization.engines import optimize
+from helpers.optimization.engines.dispatch import optimize
 from helpers.optimization.network.weights import NetworkWeights
 
 

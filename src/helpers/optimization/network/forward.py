@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.lanes import (
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.lanes import (
     LANES,
     MOST_LANES,
     Lanes,

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.lanes import (
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.lanes import (
     Lanes,
     exp,
     load,

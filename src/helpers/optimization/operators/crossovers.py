@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import copy_bytes
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import copy_bytes
+from helpers.optimization.engines.compiled.words import choose_64
 from helpers.optimization.native.rng import Rng, below, random_word, uniform
-from helpers.optimization.native.words import choose_64
 
 Array = np.ndarray
 

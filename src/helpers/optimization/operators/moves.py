@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import Rng, normal, uniform
 
 SET, SWAP, REVERSE = range(3)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, uniform
 
 Array = np.ndarray

@@ -3,7 +3,7 @@
 from typing import Self
 
 from helpers.optimization.checks import whole
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.problem import Problem
 from helpers.optimization.spaces import Bits
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.problem import Scoring
 from helpers.optimization.problems._peaks import Peaks, peak
 

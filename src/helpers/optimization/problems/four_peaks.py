@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.words import run_after, run_before
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.words import run_after, run_before
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Scoring
 from helpers.optimization.problems._peaks import Peaks, peak

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.checks import MAX_SIZE, positive, whole
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import seed_sequence
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
@@ -15,6 +15,7 @@ from helpers.optimization.spaces import Bits, Integers
 
 Array = np.ndarray
 SOLVED_UP_TO = 1000  # items
+SOLVER_SECONDS = 10
 
 
 class Knapsack(Problem):
@@ -47,9 +48,13 @@ class Knapsack(Problem):
 
     @cached_property
     def optimum(self) -> float | None:  # type: ignore[override]
-        from helpers.optimization.exact import solve_knapsack
+        from helpers.optimization.exact import best_packing  # scipy's solver is slow to import
 
-        packing = solve_knapsack(self) if self.size <= SOLVED_UP_TO else None
+        if self.size > SOLVED_UP_TO:
+            return None
+        packing = best_packing(
+            self.weights, self.values, self.capacity, self.copies, SOLVER_SECONDS
+        )
         return None if packing is None else self.fitness(packing)
 
     def scoring(self) -> Scoring:

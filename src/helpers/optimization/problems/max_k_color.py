@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.checks import MAX_SIZE, positive, whole
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import seed_sequence
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.words import count_ones, word_at
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.words import count_ones, word_at
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Bits

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.optimization.checks import MAX_SIZE, whole
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Integers

@@ -5,8 +5,8 @@ De Bonet, Isbell and Viola, "MIMIC: Finding optima by estimating probability den
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.words import run_after, run_before
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.words import run_after, run_before
 from helpers.optimization.problem import Scoring
 from helpers.optimization.problems._peaks import Peaks, peak
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import whole
+from helpers.optimization.checks import positive, whole
 from helpers.optimization.distance_matrix import MAX_CITIES, check_city_count, check_distances
-from helpers.optimization.native.compiling import compiled
+from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import Rng, below, seed_sequence
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import REVERSE, SWAP, Move, Neighbourhood
@@ -18,7 +18,8 @@ from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.spaces import Permutations
 
 Array = np.ndarray
-SOLVED_UP_TO = 100  # cities
+SOLVED_UP_TO, MAX_SOLVED_CITIES = 100, 500  # unasked, and by `solve_tsp`
+SOLVER_SECONDS = 60
 ROUNDING_LIMIT = (
     1e-9  # the coarsest grid for distances, relative to the distance between neighbours
 )
@@ -83,14 +84,14 @@ class TSP(Problem):
         return self._name
 
     @cached_property
-    def optimum(self) -> float | None:  # type: ignore[override]
-        """Solved on first use, for up to 100 cities. Assign a known optimum to larger problems."""
-        from helpers.optimization.exact import Unsolved, solve_tsp
+    def optimal_tour(self) -> Array | None:
+        """Solved on first use, for up to 100 cities. None if no tour was proved shortest."""
+        return _solve(self, SOLVER_SECONDS) if self.size <= SOLVED_UP_TO else None
 
-        try:
-            return solve_tsp(self)[1] if self.size <= SOLVED_UP_TO else None
-        except Unsolved:
-            return None
+    @cached_property
+    def optimum(self) -> float | None:  # type: ignore[override]
+        """The length of `optimal_tour`. Assign a known optimum to larger problems."""
+        return None if self.optimal_tour is None else self.fitness(self.optimal_tour)
 
     def scoring(self) -> Scoring:
         score_move = _score_move if self._exact else None
@@ -112,6 +113,21 @@ class TSP(Problem):
         if all(map(np.allclose, straight, self.distances, [1e-12] * self.size)):
             return mlrose.TravellingSales(coords=list(map(tuple, points)))
         return None
+
+
+def solve_tsp(problem: TSP, time_limit: float = SOLVER_SECONDS) -> tuple[Array, float]:
+    """A shortest tour and its length."""
+    whole("the number of cities to solve exactly", problem.size, 2, MAX_SOLVED_CITIES)
+    tour = _solve(problem, positive("time_limit", time_limit))
+    if tour is None:
+        raise ValueError(f"no tour of {problem.name} was proved shortest in {time_limit:g} s")
+    return tour, problem.fitness(tour)
+
+
+def _solve(problem: TSP, seconds: float) -> Array | None:
+    from helpers.optimization.exact import shortest_tour  # scipy's solver is slow to import
+
+    return shortest_tour(problem.distances, seconds)
 
 
 def _round_to_grid(matrix: Array) -> bool:

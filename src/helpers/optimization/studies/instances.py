@@ -1,6 +1,5 @@
 """A discrete problem as a task for workers, and what is recorded of a run on it."""
 
-import contextlib
 import functools
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from helpers import optimization
-from helpers.optimization.problems.tsp import SOLVED_UP_TO
 
 from .trials import CURVE_COLUMNS, Outcome, Trial, run_columns
 
@@ -55,15 +53,11 @@ class Instance:
 
 def solve(shared: tuple[Instance, Any], instance: Instance) -> dict[str, Any]:
     """Find an instance's optimum, if it is known or, for a tour, can be proved."""
-    from helpers.optimization.exact import Unsolved  # scipy's solver is slow to import
-
     problem = instance.build(shared)
     if not isinstance(problem, optimization.TSP):
         return {"optimum": problem.optimum}
-    if problem.size <= SOLVED_UP_TO:
-        with contextlib.suppress(Unsolved):
-            tour, length = optimization.solve_tsp(problem)
-            return {"optimum": length, "tour": tour.tolist()}
+    if problem.optimal_tour is not None:
+        return {"optimum": problem.optimum, "tour": problem.optimal_tour.tolist()}
     return {"optimum": None}
 
 

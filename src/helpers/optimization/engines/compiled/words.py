@@ -7,7 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from helpers.optimization.native.compiling import compiled, intrinsic
+from helpers.optimization.engines.compiled.compiling import compiled, intrinsic
 
 WORD, FLAGS = ir.IntType(64), ir.VectorType(ir.IntType(1), 64)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from helpers.optimization.driver import Run
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
-from helpers.optimization.search import Search, converge, count, next_iteration
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
+from helpers.optimization.search import Search, converge, count_evaluation, next_iteration
 
 
 class Stepper:
     """Keeps a Python loop's budget, count and history, in the same way as a compiled one's."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: SearchRun) -> None:
         self._run, self._state, self._fitness = run, run.space.empty(), np.zeros(1)
         self._count = Kernel(_count, run.search, self._state, self._fitness)
         self._next = Kernel(_next, run.search, self._fitness, False)
@@ -30,7 +30,7 @@ class Stepper:
 
 @compiled
 def _count(search: Search, state: np.ndarray, fitness: np.ndarray) -> bool:
-    count(search, fitness[0], np.int64(state.ctypes.data), 0)
+    count_evaluation(search, fitness[0], np.int64(state.ctypes.data), 0)
     return not search.stop
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.checks import one_of
 from helpers.optimization.custom import Custom
-from helpers.optimization.driver import InvalidFitness, Run
+from helpers.optimization.driver import InvalidFitness, SearchRun
 from helpers.optimization.native.rng import Seed
 from helpers.optimization.problem import Problem
 from helpers.optimization.result import Result
@@ -60,9 +60,11 @@ def optimize(
         "seed": seed,
         "start": start,
     }
-    new_run = partial(Run, problem, checkpoints=checkpoints, checkpoint_by=checkpoint_by, **limits)
+    new_run = partial(
+        SearchRun, problem, checkpoints=checkpoints, checkpoint_by=checkpoint_by, **limits
+    )
     if one_of("engine", engine, ["numba", "mlrose"]) == "mlrose":
-        from helpers.optimization.hiive.engine import run_on_mlrose
+        from helpers.optimization.engines.mlrose.loops import run_on_mlrose
 
         result = run_on_mlrose(new_run(), algorithm)
     else:
@@ -72,7 +74,7 @@ def optimize(
     return result
 
 
-def _run_compiled(new_run: partial[Run], algorithm: Algorithm) -> Result:
+def _run_compiled(new_run: partial[SearchRun], algorithm: Algorithm) -> Result:
     run = new_run()
     if isinstance(run.problem, Custom):
         each = algorithm.evaluations_per_iteration(run.space.size)

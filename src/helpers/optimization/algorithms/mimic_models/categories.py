@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.models.tree import Model, TreeFitter
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.algorithms.mimic_models.tree import Model, TreeFitter
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, uniform
 from helpers.optimization.spaces import Integers, Permutations
 

@@ -19,7 +19,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from helpers.optimization.native.compiling import DiskCache, compiled, fingerprint, intrinsic
+from helpers.optimization.engines.compiled.compiling import (
+    DiskCache,
+    compiled,
+    fingerprint,
+    intrinsic,
+)
 
 WORD, DOUBLE, POINTER = ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()
 NAN = float("nan")

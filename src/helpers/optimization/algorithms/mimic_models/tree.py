@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel, call
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel, call
 from helpers.optimization.native.rng import Rng, shuffled
 
 Array = np.ndarray

@@ -24,13 +24,14 @@ from helpers.optimization.algorithms.mimic import Mimic
 from helpers.optimization.algorithms.random_search import RandomSearch
 from helpers.optimization.algorithms.steepest_ascent import SteepestAscent
 from helpers.optimization.checks import MAX_COUNT, genes
-from helpers.optimization.driver import Run
-from helpers.optimization.hiive import load, operators
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun
+from helpers.optimization.engines.compiled.kernel import Kernel
+from helpers.optimization.engines.mlrose import substitutes
+from helpers.optimization.engines.mlrose.library import load
+from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.problems.tsp import TSP
 from helpers.optimization.result import Result
 from helpers.optimization.spaces import Integers, Permutations, Reals
-from helpers.optimization.stepper import Stepper
 
 
 class _Stopped(Exception):
@@ -40,7 +41,7 @@ class _Stopped(Exception):
 class _Fitness:
     """A fitness object for mlrose-hiive, which reports calls and iterations to the driver."""
 
-    def __init__(self, run: Run, reciprocal: bool, keys: bool) -> None:
+    def __init__(self, run: SearchRun, reciprocal: bool, keys: bool) -> None:
         self.run, self.reciprocal, self.keys = run, reciprocal, keys
         run.use_reciprocal(reciprocal)
         self.stepper, self.state = Stepper(run), run.space.empty()
@@ -92,7 +93,7 @@ class _Fitness:
                 raise _Stopped
 
 
-def run_on_mlrose(run: Run, algorithm: Algorithm) -> Result:
+def run_on_mlrose(run: SearchRun, algorithm: Algorithm) -> Result:
     mlrose, space = load(), run.space
     if type(algorithm) not in LOOPS:
         raise ValueError(f"mlrose-hiive has no counterpart of {type(algorithm).__name__}")
@@ -107,11 +108,13 @@ def run_on_mlrose(run: Run, algorithm: Algorithm) -> Result:
         step = min(space.step[0], high - low)
         problem = mlrose.ContinuousOpt(space.size, fitness, maximize, low, high, step)
     elif fitness.get_prob_type() == "tsp":
-        problem = _small(mlrose.TSPOpt, space.size, space.size, fitness, maximize)
+        problem = _discrete_problem(mlrose.TSPOpt, space.size, space.size, fitness, maximize)
     else:
         values = space.values if isinstance(space, Integers) else space.size
-        problem = _small(mlrose.DiscreteOpt, space.size, values, fitness, maximize, values)
-    operators.lend_random_states(problem, run)
+        problem = _discrete_problem(
+            mlrose.DiscreteOpt, space.size, values, fitness, maximize, values
+        )
+    substitutes.set_random_states(problem, run)
     search = LOOPS[type(algorithm)](algorithm, problem, run, fitness)
 
     def loop() -> None:
@@ -129,24 +132,26 @@ def run_on_mlrose(run: Run, algorithm: Algorithm) -> Result:
         np.random.set_state(saved)
 
 
-def _small(kind: Any, size: int, values: int, *arguments: Any) -> Any:
+def _discrete_problem(kind: Any, size: int, values: int, *arguments: Any) -> Any:
     """A discrete problem sets aside a table of probabilities, whatever the algorithm."""
     if size * values**2 > 10**9:
         raise ValueError(f"{size:,} variables of {values:,} values are too many for mlrose-hiive")
     return kind(size, *arguments)
 
 
-def _hill_climbing(algorithm: HillClimbing, problem: Any, run: Run, fitness: _Fitness) -> Any:
+def _hill_climbing(algorithm: HillClimbing, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
     if algorithm.sideways:
         raise ValueError("mlrose-hiive's hill climbing makes no sideways moves")
-    moves = operators.lend_neighbours(problem, run, algorithm.neighbour)
+    moves = substitutes.set_neighbours(problem, run, algorithm.neighbour)
     restarts = MAX_COUNT if algorithm.restarts is None else algorithm.restarts
     attempts = algorithm.stuck_after(run.space.size * moves.choices)
     return partial(load().random_hill_climb, max_attempts=attempts, restarts=restarts)
 
 
-def _steepest_ascent(algorithm: SteepestAscent, problem: Any, run: Run, fitness: _Fitness) -> Any:
-    moves = operators.lend_neighbours(problem, run, algorithm.move_name(run.problem))
+def _steepest_ascent(
+    algorithm: SteepestAscent, problem: Any, run: SearchRun, fitness: _Fitness
+) -> Any:
+    moves = substitutes.set_neighbours(problem, run, algorithm.move_name(run.problem))
     genes("the number of neighbours", run.space.size * moves.choices, run.space.size)
     restarts = MAX_COUNT if algorithm.restarts is None else algorithm.restarts
     return partial(load().hill_climb, restarts=restarts)
@@ -155,7 +160,9 @@ def _steepest_ascent(algorithm: SteepestAscent, problem: Any, run: Run, fitness:
 class _Schedule:
     """An `Annealing`'s temperatures, in the form that mlrose-hiive asks for."""
 
-    def __init__(self, algorithm: Annealing, problem: Any, run: Run, fitness: _Fitness) -> None:
+    def __init__(
+        self, algorithm: Annealing, problem: Any, run: SearchRun, fitness: _Fitness
+    ) -> None:
         self.algorithm, self.problem, self.run, self.fitness = algorithm, problem, run, fitness
         self.custom, self.decay = algorithm.custom_schedule, algorithm.decay(run)
         self.start, self.steps = algorithm.temperature or 0.0, 0
@@ -181,8 +188,8 @@ class _Schedule:
         return max(temperature, FROZEN)  # it would stop at 0
 
 
-def _annealing(algorithm: Annealing, problem: Any, run: Run, fitness: _Fitness) -> Any:
-    operators.lend_neighbours(problem, run, algorithm.neighbour)
+def _annealing(algorithm: Annealing, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
+    substitutes.set_neighbours(problem, run, algorithm.neighbour)
     schedule = _Schedule(algorithm, problem, run, fitness)
     run.search["temperature"] = max(schedule.start, algorithm.floor)
     return partial(load().simulated_annealing, schedule=schedule, max_attempts=MAX_COUNT)
@@ -203,17 +210,17 @@ def _with_generations(function: Any, fitness: _Fitness, **settings: Any) -> Any:
     return search
 
 
-def _genetic(algorithm: Genetic, problem: Any, run: Run, fitness: _Fitness) -> Any:
+def _genetic(algorithm: Genetic, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
     size = algorithm.population
     genes("population", size, run.space.size)
-    operators.lend_breeding(problem, run, algorithm)
+    substitutes.set_breeding(problem, run, algorithm)
     bred = min((size - algorithm.elite_count + 0.5) / size, 1.0)  # it rounds down
     settings = {"pop_breed_percent": bred, "elite_dreg_ratio": 1.0, "pop_size": size}
     rate = min(algorithm.mutation_rate, 1.0)
     return _with_generations(load().genetic_alg, fitness, mutation_prob=rate, **settings)
 
 
-def _mimic(algorithm: Mimic, problem: Any, run: Run, fitness: _Fitness) -> Any:
+def _mimic(algorithm: Mimic, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
     if isinstance(run.space, Reals):
         raise ValueError("mlrose-hiive's MIMIC does not work on reals")
     if fitness.get_prob_type() == "tsp" and run.space.size > 127:
@@ -221,12 +228,12 @@ def _mimic(algorithm: Mimic, problem: Any, run: Run, fitness: _Fitness) -> Any:
     if run.space.size < 2 or algorithm.samples * run.space.size**2 * (problem.max_val + 8) > 2e9:
         raise ValueError(f"mlrose-hiive's MIMIC cannot take a size of {run.space.size:,}")
     problem.set_mimic_fast_mode(True)
-    operators.lend_estimation(problem, algorithm)
+    substitutes.set_estimation(problem, algorithm)
     kept = algorithm.keep_count / algorithm.samples
     return _with_generations(load().mimic, fitness, pop_size=algorithm.samples, keep_pct=kept)
 
 
-def _random_search(algorithm: RandomSearch, problem: Any, run: Run, fitness: _Fitness) -> Any:
+def _random_search(algorithm: RandomSearch, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
     def search(problem: Any, **_: Any) -> None:
         while True:
             problem.reset()

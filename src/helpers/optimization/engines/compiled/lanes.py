@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model
 
-from helpers.optimization.native.compiling import compiled, intrinsic
+from helpers.optimization.engines.compiled.compiling import compiled, intrinsic
 
 CACHE_LINE = 64
 MOST_LANES = 64

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from helpers.optimization import mlrose
 from helpers.optimization.algorithms.genetic import Genetic
 from helpers.optimization.algorithms.mimic import Mimic
-from helpers.optimization.driver import Run, choose
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.driver import SearchRun, operator_named
+from helpers.optimization.engines.compiled.kernel import Kernel
+from helpers.optimization.engines.mlrose.library import load, own_move
 from helpers.optimization.operators.moves import SET, Neighbourhood, toggle
 from helpers.optimization.spaces import Reals
 
@@ -29,12 +29,12 @@ MUTATORS = {
 }
 
 
-def _same_box(run: Run) -> bool:
+def _same_box(run: SearchRun) -> bool:
     """mlrose-hiive knows one range and one step for all real variables."""
     return not isinstance(run.space, Reals) or bool(np.all(run.space.box == run.space.box[0]))
 
 
-def _mover(run: Run, moves: Neighbourhood) -> Any:
+def _mover(run: SearchRun, moves: Neighbourhood) -> Any:
     """Our move as a function from a state, a position and a choice to a new state."""
     moved = run.space.empty()
     run.move["kind"] = moves.kind
@@ -52,17 +52,17 @@ def _mover(run: Run, moves: Neighbourhood) -> Any:
     return move
 
 
-def lend_random_states(problem: Any, run: Run) -> None:
+def set_random_states(problem: Any, run: SearchRun) -> None:
     space, starts, draw = run.space, list(run.starts), problem.random
     if isinstance(space, Reals):
         draw = lambda: np.random.uniform(space.low, space.high)  # noqa: E731
     problem.random = lambda: starts.pop().astype(space.public_dtype) if starts else draw()
 
 
-def lend_neighbours(problem: Any, run: Run, name: str | None) -> Neighbourhood:
+def set_neighbours(problem: Any, run: SearchRun, name: str | None) -> Neighbourhood:
     known = run.problem.neighbourhoods()
-    moves: Neighbourhood = choose("neighbour", name, known)
-    own = (name or next(iter(known))) == mlrose.neighbour(run.problem)
+    moves: Neighbourhood = operator_named("neighbour", name, known)
+    own = (name or next(iter(known))) == own_move(run.space)
     if not (own and _same_box(run) and run.space.size > 1):
         move = _mover(run, moves)
         problem.random_neighbor = lambda: move(problem.state)
@@ -78,7 +78,7 @@ def lend_neighbours(problem: Any, run: Run, name: str | None) -> Neighbourhood:
     return moves
 
 
-def lend_breeding(problem: Any, run: Run, algorithm: Genetic) -> None:
+def set_breeding(problem: Any, run: SearchRun, algorithm: Genetic) -> None:
     mate = _crossover(problem, run, algorithm.crossover)
     mutate = _mutation(problem, run, algorithm)
 
@@ -109,11 +109,11 @@ def lend_breeding(problem: Any, run: Run, algorithm: Genetic) -> None:
     problem.reproduce, problem.eval_mate_probs = reproduce, eval_mate_probs
 
 
-def _crossover(problem: Any, run: Run, name: str | None) -> Any:
+def _crossover(problem: Any, run: SearchRun, name: str | None) -> Any:
     known = run.problem.crossovers()
-    crossover, name = choose("crossover", name, known), name or next(iter(known))
+    crossover, name = operator_named("crossover", name, known), name or next(iter(known))
     if name in CROSSOVERS and run.space.size > 1:
-        return getattr(mlrose.load(), CROSSOVERS[name])(problem).mate
+        return getattr(load(), CROSSOVERS[name])(problem).mate
     family = np.zeros((3, run.space.size), run.space.dtype)
     kernel = Kernel(crossover.mate, *family, run.rng, *crossover.data)
 
@@ -125,12 +125,12 @@ def _crossover(problem: Any, run: Run, name: str | None) -> Any:
     return mate
 
 
-def _mutation(problem: Any, run: Run, algorithm: Genetic) -> Any:
+def _mutation(problem: Any, run: SearchRun, algorithm: Genetic) -> Any:
     known = run.problem.neighbourhoods()
-    moves = choose("mutation", algorithm.mutation, known)
+    moves = operator_named("mutation", algorithm.mutation, known)
     own = MUTATORS.get((algorithm.mutation or next(iter(known)), algorithm.mutate))
     if own and not isinstance(run.space, Reals):
-        return getattr(mlrose.load(), own)(problem).mutate
+        return getattr(load(), own)(problem).mutate
     move, size = _mover(run, moves), run.space.size
     scattered = round(algorithm.mutation_rate * algorithm.population)
     others = algorithm.population - algorithm.elite_count
@@ -148,7 +148,7 @@ def _mutation(problem: Any, run: Run, algorithm: Genetic) -> Any:
     return mutate
 
 
-def lend_estimation(problem: Any, algorithm: Mimic) -> None:
+def set_estimation(problem: Any, algorithm: Mimic) -> None:
     """mlrose-hiive keeps all ties, and does not smooth its probabilities."""
     keep, own_fit = algorithm.keep_count, problem.eval_node_probs
 

@@ -9,7 +9,7 @@ from helpers.optimization.algorithms.annealing import Annealing
 from helpers.optimization.algorithms.genetic import Genetic
 from helpers.optimization.algorithms.hill_climbing import HillClimbing
 from helpers.optimization.algorithms.mimic import Mimic
-from helpers.optimization.hiive import load
+from helpers.optimization.engines.mlrose.library import load, own_move
 from helpers.optimization.problem import Problem
 from helpers.optimization.problems.flipflop import FlipFlop
 from helpers.optimization.problems.knapsack import Knapsack
@@ -17,23 +17,16 @@ from helpers.optimization.problems.max_k_color import MaxKColor
 from helpers.optimization.problems.queens import Queens
 from helpers.optimization.spaces import Permutations, Reals
 
-__all__ = ["annealing", "genetic", "hill_climbing", "load", "mimic", "neighbour"]
-
-
-def neighbour(problem: Problem) -> str:
-    """The name of the move that mlrose-hiive makes in this problem's space."""
-    if isinstance(problem.space, Permutations):
-        return "swap"
-    return "step" if isinstance(problem.space, Reals) else "flip"
+__all__ = ["annealing", "genetic", "hill_climbing", "load", "mimic"]
 
 
 def hill_climbing(problem: Problem, **settings: Any) -> HillClimbing:
-    return HillClimbing(**{"neighbour": neighbour(problem), **settings})
+    return HillClimbing(**{"neighbour": own_move(problem.space), **settings})
 
 
 def annealing(problem: Problem, **settings: Any) -> Annealing:
     """GeomDecay, ArithDecay or ExpDecay, by `schedule`."""
-    defaults: dict[str, Any] = {"neighbour": neighbour(problem)}
+    defaults: dict[str, Any] = {"neighbour": own_move(problem.space)}
     schedule = settings.get("schedule", "geometric")
     if isinstance(schedule, str):
         cooling = {"geometric": 0.99, "arithmetic": 0.0001, "exponential": 0.005}.get(schedule)

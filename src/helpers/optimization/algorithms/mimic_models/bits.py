@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.models.tree import Model, TreeFitter
-from helpers.optimization.native.compiling import compiled
-from helpers.optimization.native.kernel import Kernel
+from helpers.optimization.algorithms.mimic_models.tree import Model, TreeFitter
+from helpers.optimization.engines.compiled.compiling import compiled
+from helpers.optimization.engines.compiled.kernel import Kernel
+from helpers.optimization.engines.compiled.words import count_ones
 from helpers.optimization.native.rng import reserve, reserved
-from helpers.optimization.native.words import count_ones
 from helpers.optimization.spaces import Bits
 
 Array = np.ndarray

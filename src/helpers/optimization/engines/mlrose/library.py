@@ -1,9 +1,11 @@
-"""mlrose-hiive as a second engine."""
+"""The package `mlrose_hiive` itself: how to import it, and the moves that it makes."""
 
 import sys
 import warnings
 from types import ModuleType
 from typing import Any
+
+from helpers.optimization.spaces import Permutations, Reals, Space
 
 
 def allow_import() -> None:
@@ -20,3 +22,10 @@ def load() -> Any:
         import mlrose_hiive
 
     return mlrose_hiive
+
+
+def own_move(space: Space) -> str:
+    """Our name for the move that mlrose-hiive makes in this space."""
+    if isinstance(space, Permutations):
+        return "swap"
+    return "step" if isinstance(space, Reals) else "flip"

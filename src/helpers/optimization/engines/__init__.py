@@ -1,0 +1,1 @@
+"""What runs a search: compiled code, mlrose-hiive, or a loop in plain Python."""

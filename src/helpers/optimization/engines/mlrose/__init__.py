@@ -1,0 +1,1 @@
+"""mlrose-hiive as a second engine."""
