@@ -1,15 +1,18 @@
 """A study's claim, and the verdict that a stated rule gives it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
 import pandas as pd
 
 from helpers.report.myst import Myst
+from helpers.report.shown import ShownRun, load_run
 from helpers.statistics import Estimate
 
 PROTOCOLS = {"original": "As it was run", "fair": "Fair protocol"}
+MIN_SEEDS = 5
+TOO_SMALL = "The run is too small for a verdict."
 
 
 class Verdict(StrEnum):
@@ -22,6 +25,10 @@ class Verdict(StrEnum):
         """The verdict as a coloured label, in MyST."""
         kind = {"HOLDS": "success", "FAILS": "danger", "INCONCLUSIVE": "secondary"}[self.name]
         return f"{{bdg-{kind}}}`{self}`"
+
+
+Part = tuple[Verdict, str]  # of a compound claim, with its evidence
+Finding = tuple[str, list[Part]]  # our figure in brief, and the parts
 
 
 @dataclass(frozen=True)
@@ -42,12 +49,74 @@ class Claim:
     verdict: Verdict
     rule: str
     protocol: str
-    parts: tuple[tuple[Verdict, str], ...] = ()
+    parts: tuple[Part, ...] = ()
 
     @property
     def link(self) -> str:
         """The MyST label of the evidence, which `show-claims` sets on the box."""
         return f"claim-{self.id.lower()}"
+
+
+@dataclass(frozen=True)
+class ClaimTest:
+    """A claim before its verdict. It holds if all the parts hold that `test(protocol)` finds.
+
+    `rule` says so in words: one text, or one for each protocol.
+    """
+
+    id: str
+    statement: str
+    source: str
+    rule: str | Mapping[str, str]
+    test: Callable[[str], Finding]
+
+    def judge(self, protocol: str) -> Claim:
+        ours, parts = self.test(protocol)
+        if parts and all(evidence.endswith(TOO_SMALL) for _, evidence in parts):
+            ours += " (too small a run for a verdict)"
+        verdict = all_of(verdict for verdict, _ in parts)
+        rule = self.rule if isinstance(self.rule, str) else self.rule[protocol]
+        return Claim(self.id, self.statement, self.source, ours, verdict, rule, protocol, (*parts,))
+
+
+def judge_all(tests: Iterable[ClaimTest], *ids: str) -> list[Claim]:
+    """Judge the claims named, or all, under each protocol."""
+    named = [test for test in tests if not ids or test.id in ids]
+    return [test.judge(protocol) for test in named for protocol in PROTOCOLS]
+
+
+def on_run(
+    experiment: str,
+    test: Callable[[ShownRun, str], Finding],
+    needs: Mapping[str, Mapping[str, int]],
+    obstacle: Callable[[ShownRun], str | None],
+) -> Callable[[str], Finding]:
+    """Apply `test` to an experiment's run, but only to one that is fit for it.
+
+    Args:
+        needs: For each protocol, the least value of each parameter that the test depends on.
+        obstacle: Says why a run is of something else than the source studied, if it is.
+    """
+
+    def guarded(protocol: str) -> Finding:
+        run = load_run(experiment)
+        if not run.has("runs", protocol):
+            return "Not run.", []
+        if reason := obstacle(run):
+            return reason, []
+        for name, least in {"seeds": MIN_SEEDS, **needs[protocol]}.items():
+            if (given := run.parameters[name]) < least:
+                return f"This run is too small: it has {name} = {given:,}, and needs {least:,}.", []
+        return test(run, protocol)
+
+    return guarded
+
+
+def part_if(large_enough: bool, verdict: Verdict, evidence: str) -> Part:
+    """A part that shows its evidence in any case, but has a verdict only from a large run."""
+    if large_enough:
+        return verdict, evidence
+    return Verdict.INCONCLUSIVE, f"{evidence} {TOO_SMALL}"
 
 
 def exceeds(estimate: Estimate, threshold: float = 0) -> Verdict:

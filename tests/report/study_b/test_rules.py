@@ -29,6 +29,15 @@ class MadeUp(ShownRun):
         return self.tables[name]
 
 
+@pytest.fixture
+def judge_b7(monkeypatch):
+    def judge(run, protocol):
+        monkeypatch.setattr("helpers.report.claims.load_run", lambda experiment: run)
+        return B7.judge(protocol)
+
+    return judge
+
+
 def runs_around(means, seeds=12, **columns):
     noise = np.random.default_rng(0)
     rows = [(m, s, noise.normal(mean, 0.1)) for m, mean in means.items() for s in range(seeds)]
@@ -45,9 +54,9 @@ def runs_around(means, seeds=12, **columns):
         ({"GA": 6, "SA": 6, "RHC": 8, "MIMIC": 9}, Verdict.INCONCLUSIVE, "cannot place"),
     ],
 )
-def test_the_verdict_and_the_prose_follow_the_winner(lengths, verdict, words):
+def test_the_verdict_and_the_prose_follow_the_winner(judge_b7, lengths, verdict, words):
     run = MadeUp({"runs": runs_around(lengths | {"Random search": 20})}, maximize=False)
-    assert B7.judge(run, "fair").verdict == verdict
+    assert judge_b7(run, "fair").verdict == verdict
     assert words in Contest(run, "fair").outcome()
 
 
@@ -61,9 +70,9 @@ def test_the_verdict_and_the_prose_follow_the_winner(lengths, verdict, words):
         ({}, "original", "Not run"),
     ],
 )
-def test_an_unfit_run_is_inconclusive_and_says_why(parameters, protocol, reason):
+def test_an_unfit_run_is_inconclusive_and_says_why(judge_b7, parameters, protocol, reason):
     runs = runs_around({"GA": 6, "SA": 7, "RHC": 8, "MIMIC": 9})
-    claim = B7.judge(MadeUp({"runs": runs}, maximize=False, **parameters), protocol)
+    claim = judge_b7(MadeUp({"runs": runs}, maximize=False, **parameters), protocol)
     assert claim.verdict == Verdict.INCONCLUSIVE
     assert reason in claim.ours
 

@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
-from helpers.report.claims import Claim, Verdict, all_of, exceeds
+from helpers.report.claims import (
+    Claim,
+    ClaimTest,
+    Finding,
+    Verdict,
+    exceeds,
+    judge_all,
+    part_if,
+)
 from helpers.report.shown import ShownRun
 from helpers.statistics import (
     Estimate,
@@ -20,7 +28,6 @@ from helpers.text import counted, listing
 from . import controls, generations, scores, winners
 from .source import EPOCHS, SETUPS, in_words, run_of, search_size, setup_of
 
-Part = tuple[Verdict, str]
 Question = Callable[[ShownRun], pd.Series]  # answered with yes or no for each search
 
 FEWEST_MEMBERS, FEWEST_GENERATIONS, FEWEST_SEEDS, FEWEST_EPOCHS = 50, 10, 5, 10
@@ -29,7 +36,6 @@ MOST_DIVERGED = 0.1
 AGREEMENT = 0.8
 SAME_RANKS, RANK_SLACK = 0.8, 0.1
 
-TOO_SMALL = "The run is too small for a verdict."
 SCALE_RULE = (
     f"A search of under {FEWEST_MEMBERS} members or {FEWEST_GENERATIONS} generations, or a test of "
     f"under {FEWEST_EPOCHS} epochs or {FEWEST_SEEDS} runs in all, is too small for a verdict."
@@ -45,21 +51,11 @@ VOTE_RULE = (
     f"A part holds if at least {AGREEMENT:.0%} of three or more searches agree, and does not hold "
     f"if at most {1 - AGREEMENT:.0%} do. Every part must hold. {SCALE_RULE}"
 )
-
-
-def claims(*ids: str) -> list[Claim]:
-    """The claims named, or all, under both protocols."""
-    judges: dict[str, Callable[[str], Claim]] = {
-        known.claim: functools.partial(_beats_relu, name) for name, known in SETUPS.items()
-    }
-    judges |= {"A4": _shapes, "A5": _initializers, "A6": _operators, "A7": _ranks}
-    return [judges[id](protocol) for id in ids or judges for protocol in ("original", "fair")]
-
-
-def _judged(verdict: Verdict, evidence: str, large_enough: bool) -> Part:
-    if large_enough:
-        return verdict, evidence
-    return Verdict.INCONCLUSIVE, f"{evidence} {TOO_SMALL}"
+RANK_RULE = (
+    "Its whole 95% interval counts, on every data set whose run checked "
+    f"{FEWEST_CANDIDATES} or more trees at {EPOCHS} epochs."
+)
+_USED = {name: listing(map(in_words, known.initializers), "or") for name, known in SETUPS.items()}
 
 
 def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
@@ -70,13 +66,10 @@ def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
     return tested and (wide or not searched)
 
 
-def _claim(
-    id: str, statement: str, source: str, rule: str, protocol: str, parts: list[Part], ours: str
-) -> Claim:
-    verdict = all_of(verdict for verdict, _ in parts)
-    if parts and all(evidence.endswith(TOO_SMALL) for _, evidence in parts):
-        ours += " (too small a run for a verdict)"
-    return Claim(id, statement, source, ours or "no run", verdict, rule, protocol, tuple(parts))
+def _reported(dataset: str) -> list[float]:
+    """The paper's scores on a data set, with ReLU's last."""
+    column = paper.REPORTED_METRICS.index(SETUPS[dataset].metric)
+    return [row.means[column] for row in paper.TABLES[dataset]]
 
 
 def _place_of(reported: float, gain: Estimate) -> str:
@@ -84,52 +77,42 @@ def _place_of(reported: float, gain: Estimate) -> str:
     return f"The paper's mean gain, {reported:+z.3f}, lies {place} our interval."
 
 
-def _beats_relu(dataset: str, protocol: str) -> Claim:
+def _beats_relu(dataset: str, protocol: str) -> Finding:
     run, known = run_of(dataset), SETUPS[dataset]
-    column = paper.REPORTED_METRICS.index(known.metric)
-    *evolved, relu = (row.means[column] for row in paper.TABLES[dataset])
+    *evolved, relu = _reported(dataset)
     if protocol == "original":
         contenders, rival = {scores.OURS: "our winners", scores.THEIRS: "its functions"}, "ReLU"
     else:
         contenders, rival = {scores.OURS: "ours"}, scores.BEST
 
-    parts, gains, ours = [], [], ""
-    if scores.has(run, protocol, *contenders, rival):
-        metric = known.metric if protocol == "original" else run.info["metric"][protocol]
-        for label, short in contenders.items():
-            gain = scores.gain(run, protocol, label, rival, metric)[0]
-            verdict, evidence = exceeds(gain), scores.compare(run, protocol, label, rival, metric)
-            if protocol == "original" and np.isfinite(gain.low):
-                evidence += f" {_place_of(float(np.mean(evolved)) - relu, gain)}"
-            if label == scores.THEIRS:
-                evidence += f" {scores.one_by_one(run)}"
-            if label == scores.THEIRS and (caveat := scores.baseline_caveat(run)):
-                evidence += f" Note that {caveat}, perhaps through a setting that we had to choose."
-            diverged = scores.runs_of(run, protocol, label).diverged.mean()
-            if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
-                verdict = Verdict.INCONCLUSIVE
-                evidence += f" But {diverged:.0%} of their runs diverged."
-            # A small search that finds a gain has found one. One that finds none proves little.
-            searched = label == scores.OURS and verdict != Verdict.HOLDS
-            large_enough = _large_enough(run, protocol, searched)
-            parts.append(_judged(verdict, evidence, large_enough))
-            gains.append(f"{short} {gain:+z.3f}" if len(contenders) > 1 else f"{gain:+z.3f}")
-        against = "ReLU" if rival == "ReLU" else "the best standard"
-        ours = f"{in_words(metric)} against {against}: {'; '.join(gains)}"
-        if protocol == "original" and (caveat := scores.baseline_caveat(run)):
-            ours += f" ({caveat})"
-    return _claim(
-        known.claim,
-        f"On {known.title}, evolved functions beat ReLU.",
-        f"{in_words(known.metric)} {min(evolved):.3f} to {max(evolved):.3f} against {relu:.3f}",
-        GAIN_RULE,
-        protocol,
-        parts,
-        ours,
-    )
+    if not scores.has(run, protocol, *contenders, rival):
+        return "no run", []
+    parts, gains = [], []
+    metric = known.metric if protocol == "original" else run.info["metric"][protocol]
+    caveat = scores.baseline_caveat(run) if protocol == "original" else ""
+    for label, short in contenders.items():
+        gain = scores.gain(run, protocol, label, rival, metric)[0]
+        verdict, evidence = exceeds(gain), scores.compare(run, protocol, label, rival, metric)
+        if protocol == "original" and np.isfinite(gain.low):
+            evidence += f" {_place_of(float(np.mean(evolved)) - relu, gain)}"
+        if label == scores.THEIRS:
+            evidence += f" {scores.one_by_one(run)}"
+        if label == scores.THEIRS and caveat:
+            evidence += f" Note that {caveat}, perhaps through a setting that we had to choose."
+        diverged = scores.runs_of(run, protocol, label).diverged.mean()
+        if verdict == Verdict.HOLDS and diverged > MOST_DIVERGED:
+            verdict = Verdict.INCONCLUSIVE
+            evidence += f" But {diverged:.0%} of their runs diverged."
+        # A small search that finds a gain has found one. One that finds none proves little.
+        searched = label == scores.OURS and verdict != Verdict.HOLDS
+        parts.append(part_if(_large_enough(run, protocol, searched), verdict, evidence))
+        gains.append(f"{short} {gain:+z.3f}" if len(contenders) > 1 else f"{gain:+z.3f}")
+    against = "ReLU" if rival == "ReLU" else "the best standard"
+    ours = f"{in_words(metric)} against {against}: {'; '.join(gains)}"
+    return f"{ours} ({caveat})" if caveat else ours, parts
 
 
-def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> tuple[list[Part], str]:
+def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> Finding:
     """For each data set, ask every search a question that it answers with yes or no."""
     parts, tallies = [], []
     for dataset, (wording, ask) in questions.items():
@@ -148,9 +131,9 @@ def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> tuple[l
         if scores.often_constant(run, protocol):
             evidence += " These winners often learn nothing, perhaps through our own choices."
         enough = total >= scores.FEWEST_SAMPLES and _large_enough(run, protocol)
-        parts.append(_judged(verdict, evidence, enough))
+        parts.append(part_if(enough, verdict, evidence))
         tallies.append(f"{title} {yes} of {total}")
-    return parts, f"searches that agree: {', '.join(tallies)}" if tallies else ""
+    return f"searches that agree: {', '.join(tallies)}" if tallies else "no run", parts
 
 
 def _most_winners(protocol: str, condition: Callable[[pd.DataFrame], pd.Series]) -> Question:
@@ -161,7 +144,7 @@ def _most_winners(protocol: str, condition: Callable[[pd.DataFrame], pd.Series])
     return ask
 
 
-def _shapes(protocol: str) -> Claim:
+def _shapes(protocol: str) -> Finding:
     questions = {
         "german_credit": (
             "the winners are monotonic",
@@ -172,34 +155,18 @@ def _shapes(protocol: str) -> Claim:
             _most_winners(protocol, lambda f: ~f.monotonic & f.non_negative & ~f.hard_zero),
         ),
     }
-    return _claim(
-        "A4",
-        "Winners are monotonic on German Credit; on CIFAR-10 they are non-monotonic and "
-        "non-negative, with no hard zero.",
-        "all three winners on each",
-        f"A search agrees if most of its winners have the shape. {VOTE_RULE}",
-        protocol,
-        *_votes(protocol, questions),
-    )
+    return _votes(protocol, questions)
 
 
-def _initializers(protocol: str) -> Claim:
+def _initializers(protocol: str) -> Finding:
     def ask(run: ShownRun) -> pd.Series:
         reported = setup_of(run).initializers
         return _most_winners(protocol, lambda found: found.initializer.isin(reported))(run)
 
-    names = {n: listing(map(in_words, e.initializers), "or") for n, e in SETUPS.items()}
-    return _claim(
-        "A5",
-        "Each data set settles on its own initializers.",
-        "; ".join(f"{names[name]} on {known.title}" for name, known in SETUPS.items()),
-        f"A search agrees if most of its winners have the paper's initializer. {VOTE_RULE}",
-        protocol,
-        *_votes(protocol, {n: (f"the winners use {text}", ask) for n, text in names.items()}),
-    )
+    return _votes(protocol, {n: (f"the winners use {text}", ask) for n, text in _USED.items()})
 
 
-def _operators(protocol: str) -> Claim:
+def _operators(protocol: str) -> Finding:
     def share(run: ShownRun) -> pd.Series:
         return generations.final_shares(run, protocol).leaf_biased
 
@@ -213,7 +180,7 @@ def _operators(protocol: str) -> Claim:
             lambda run: share(run) < generations.GONE,
         ),
     }
-    parts, ours = _votes(protocol, questions)
+    ours, parts = _votes(protocol, questions)
     runs = [run_of(dataset) for dataset in questions]
     if all(scores.has(run, protocol, scores.OURS) for run in runs):
         shares = [share(run) for run in runs]
@@ -224,23 +191,15 @@ def _operators(protocol: str) -> Claim:
         )
         enough = min(map(len, shares)) >= scores.FEWEST_SAMPLES
         enough = enough and all(_large_enough(run, protocol) for run in runs)
-        parts.append(_judged(exceeds(difference), evidence, enough))
-    return _claim(
-        "A6",
-        "The surviving operators differ by data set.",
-        "leaf-biased crossover near 40% on German Credit, and gone on NSL-KDD",
-        f"The 95% interval of the difference in shares must be above zero. {VOTE_RULE}",
-        protocol,
-        parts,
-        ours,
-    )
+        parts.append(part_if(enough, exceeds(difference), evidence))
+    return ours, parts
 
 
 def _shortfall(full: np.ndarray, short: np.ndarray, reseeded: np.ndarray, axis: int) -> np.ndarray:
     return controls.spearman(full, short, axis) - controls.spearman(full, reseeded, axis)
 
 
-def _ranks(protocol: str) -> Claim:
+def _ranks(protocol: str) -> Finding:
     parts, figures = [], []
     for dataset, known in SETUPS.items():
         run = run_of(dataset)
@@ -259,24 +218,65 @@ def _ranks(protocol: str) -> Claim:
             evidence += f"{estimate:+.2f}"
         evidence = f"{known.title}: over {len(trees)} random trees {evidence}."
         parts.append(
-            _judged(exceeds(estimate, threshold), evidence, len(trees) >= FEWEST_CANDIDATES)
+            part_if(len(trees) >= FEWEST_CANDIDATES, exceeds(estimate, threshold), evidence)
         )
         figures.append(f"{known.title} {estimate:.2f}")
-    measure, rule = {
-        "original": ("rank correlation", f"Spearman's correlation must be above {SAME_RANKS}."),
-        "fair": (
-            "rank correlation less that between seeds",
-            "Even two full trainings disagree. So, for the same trees and fitness, the correlation "
-            f"may fall short of that between two seeds by at most {RANK_SLACK}.",
-        ),
-    }[protocol]
-    return _claim(
+    if not figures:
+        return f"no run at {EPOCHS} epochs", []
+    less = "" if protocol == "original" else " less that between seeds"
+    return f"rank correlation{less}: {', '.join(figures)}", parts
+
+
+def _gain_claim(dataset: str) -> ClaimTest:
+    known, (*evolved, relu) = SETUPS[dataset], _reported(dataset)
+    return ClaimTest(
+        known.claim,
+        f"On {known.title}, evolved functions beat ReLU.",
+        f"{in_words(known.metric)} {min(evolved):.3f} to {max(evolved):.3f} against {relu:.3f}",
+        GAIN_RULE,
+        functools.partial(_beats_relu, dataset),
+    )
+
+
+CLAIMS = [
+    *map(_gain_claim, SETUPS),
+    ClaimTest(
+        "A4",
+        "Winners are monotonic on German Credit; on CIFAR-10 they are non-monotonic and "
+        "non-negative, with no hard zero.",
+        "all three winners on each",
+        f"A search agrees if most of its winners have the shape. {VOTE_RULE}",
+        _shapes,
+    ),
+    ClaimTest(
+        "A5",
+        "Each data set settles on its own initializers.",
+        "; ".join(f"{_USED[name]} on {known.title}" for name, known in SETUPS.items()),
+        f"A search agrees if most of its winners have the paper's initializer. {VOTE_RULE}",
+        _initializers,
+    ),
+    ClaimTest(
+        "A6",
+        "The surviving operators differ by data set.",
+        "leaf-biased crossover near 40% on German Credit, and gone on NSL-KDD",
+        f"The 95% interval of the difference in shares must be above zero. {VOTE_RULE}",
+        _operators,
+    ),
+    ClaimTest(
         "A7",
         "Candidates rank the same after 10 epochs as after 50.",
         "an observation, with no figure",
-        f"{rule} Its whole 95% interval counts, on every data set whose run checked "
-        f"{FEWEST_CANDIDATES} or more trees at {EPOCHS} epochs.",
-        protocol,
-        parts,
-        f"{measure}: {', '.join(figures)}" if figures else f"no run at {EPOCHS} epochs",
-    )
+        {
+            "original": f"Spearman's correlation must be above {SAME_RANKS}. {RANK_RULE}",
+            "fair": "Even two full trainings disagree. So, for the same trees and fitness, the "
+            f"correlation may fall short of that between two seeds by at most {RANK_SLACK}. "
+            f"{RANK_RULE}",
+        },
+        _ranks,
+    ),
+]
+
+
+def claims(*ids: str) -> list[Claim]:
+    """Judge claims A1 to A7, or those named, under both protocols."""
+    return judge_all(CLAIMS, *ids)

@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from helpers.report.claims import Verdict, all_of, exceeds
+from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run
 from helpers.report.shown import ShownRun
 from helpers.statistics import bootstrap_interval, difference_interval
 from helpers.text import listing, number
 
 from .contest import Contest, robust_mean
-from .judging import Part, Stated
 
 ALGORITHMS = {"hill_climbing", "annealing", "genetic", "mimic"}
 ORDER_RULE = (
@@ -78,7 +77,7 @@ def _mimic_is_slow(contest: Contest) -> Part:
     return exceeds(ratio, 10), text
 
 
-def _flipflop(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _flipflop(run: ShownRun, protocol: str) -> Finding:
     contest = Contest(run, protocol)
     parts = [_place(contest, "SA", best=True), _place(contest, "GA", best=False)]
     parts += [_slower_cooling(contest), _mimic_is_slow(contest)]
@@ -88,13 +87,13 @@ def _flipflop(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     return brief, parts
 
 
-def _tsp(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _tsp(run: ShownRun, protocol: str) -> Finding:
     contest = Contest(run, protocol)
     parts = [_place(contest, "GA", best=True), _place(contest, "MIMIC", best=False)]
     return f"Length: {_in_brief(contest, 'GA')} Last: {contest.rivals('')[-1]}.", parts
 
 
-def _four_peaks(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _four_peaks(run: ShownRun, protocol: str) -> Finding:
     contest = Contest(run, protocol)
     tenth, rivals = contest.limit // 10, contest.rivals("MIMIC")
     early = contest.curves("MIMIC", contest.column)[tenth]
@@ -129,42 +128,30 @@ def _needs(iterations: int) -> dict[str, dict[str, int]]:
 
 
 CLAIMS = [
-    Stated(
+    ClaimTest(
         "B6",
-        "flipflop",
         "On FlipFlop, SA is best and GA worst, slower cooling ends higher, and MIMIC is far slower",
         "MIMIC takes about 20 s and the others about 0.5 s, at N = 200.",
-        dict.fromkeys(
-            ("original", "fair"),
-            f"{ORDER_RULE} {COOLING_RULE} Time depends on the implementation, so MIMIC need only "
-            "take 10 times as long as the next slowest: per run as it was run, and per evaluation "
-            "in the fair protocol.",
-        ),
-        _flipflop,
-        _needs(2000),
-        _is_the_reported("flipflop", 200),
+        f"{ORDER_RULE} {COOLING_RULE} Time depends on the implementation, so MIMIC need only "
+        "take 10 times as long as the next slowest: per run as it was run, and per evaluation "
+        "in the fair protocol.",
+        on_run("flipflop", _flipflop, _needs(2000), _is_the_reported("flipflop", 200)),
     ),
-    Stated(
+    ClaimTest(
         "B7",
-        "tsp",
         "On the travelling salesman problem, GA is best and MIMIC worst",
         "GA leads and MIMIC trails from 500 to 25,000 iterations.",
-        dict.fromkeys(("original", "fair"), ORDER_RULE),
-        _tsp,
-        _needs(25_000),
-        _is_the_reported("tsp", 50),
+        ORDER_RULE,
+        on_run("tsp", _tsp, _needs(25_000), _is_the_reported("tsp", 50)),
     ),
-    Stated(
+    ClaimTest(
         "B8",
-        "four_peaks",
         "On FourPeaks, MIMIC is best, and matches the others' best in a tenth of the iterations",
         "A tenth of the iterations, at N = 200 and T = 40.",
         {
             "original": f"{ORDER_RULE} MIMIC's mean at a tenth of the iterations {MATCH_RULE}",
             "fair": "The same, with evaluations in place of iterations.",
         },
-        _four_peaks,
-        _needs(2000),
-        _is_the_reported("four_peaks", 200, 40),
+        on_run("four_peaks", _four_peaks, _needs(2000), _is_the_reported("four_peaks", 200, 40)),
     ),
 ]

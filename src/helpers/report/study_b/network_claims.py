@@ -3,13 +3,12 @@
 import numpy as np
 from scipy import stats
 
-from helpers.report.claims import Verdict, all_of, exceeds, within
+from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run, within
 from helpers.report.shown import ShownRun
 from helpers.statistics import Estimate, difference_interval, holm, mean_interval
 from helpers.text import listing, short_number
 
 from .contest import SIGNIFICANCE
-from .judging import Part, Stated
 from .trainings import GRADIENTS, REPORTED, SEARCHES, Trainings
 
 POINT = 0.01
@@ -25,7 +24,7 @@ def _obstacle(run: ShownRun) -> str | None:
     return None if same else "This run is of another network or data set than the report's."
 
 
-def _backpropagation(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _backpropagation(run: ShownRun, protocol: str) -> Finding:
     results = Trainings(run, protocol)
     scores = {column: mean_interval(results.final(GRADIENTS, column)) for column in REPORTED}
     train, test, area = scores.values()
@@ -42,7 +41,7 @@ def _backpropagation(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     return f"Test {test:.1%}; best rival {rival} {results.final(rival).mean():.1%}.", parts
 
 
-def _hill_climbing(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _hill_climbing(run: ShownRun, protocol: str) -> Finding:
     results = Trainings(run, protocol)
     early, late = (mean_interval(results.curves("RHC")[count]) for count in (500, 10_000))
     seconds = results.curves("RHC", "elapsed_seconds").loc[:, 500:10_000]
@@ -81,7 +80,7 @@ def _cell_name(cell: tuple) -> str:
     return f"({', '.join(map(short_number, cell))})"
 
 
-def _annealing(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _annealing(run: ShownRun, protocol: str) -> Finding:
     results = Trainings(run, protocol)
     gap = difference_interval(results.final("SA"), results.final("RHC")) * 100
     parts = [(within(gap, -2, 2), f"SA performs like RHC: they differ by {gap:+z.1f} points.")]
@@ -91,7 +90,7 @@ def _annealing(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
     return f"SA less RHC: {gap:+z.1f} points.", parts
 
 
-def _genetic(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _genetic(run: ShownRun, protocol: str) -> Finding:
     results = Trainings(run, protocol)
 
     def after_1000(methods: list[str], column: str) -> np.ndarray:
@@ -124,16 +123,12 @@ def fall_from_peak(curves: np.ndarray) -> Estimate:
     return mean_interval(curves[np.arange(len(curves)), peaks] - curves[:, -1])
 
 
-def _overfitting(run: ShownRun, protocol: str) -> tuple[str, list[Part]]:
+def _overfitting(run: ShownRun, protocol: str) -> Finding:
     fall = fall_from_peak(Trainings(run, protocol).curves("GA").to_numpy()) * 100
     text = f"Fall from the peak: {fall:z.1f} points."
     if fall.low == fall.high == 0:
         text = "No fall: the mean test accuracy is highest at the end."
     return text, [(exceeds(fall, 1), text)]
-
-
-def _both(rule: str) -> dict[str, str]:
-    return {"original": rule, "fair": rule}
 
 
 _LIKE_RULE = "SA is like RHC if the 95% interval of their difference lies within 2 points of zero."
@@ -142,56 +137,61 @@ _LEAD_RULE = (
 )
 
 CLAIMS = [
-    Stated(
+    ClaimTest(
         "B1",
-        "nn_weights",
         "Backpropagation reaches 90% on Spambase, and matches or beats every search",
         "94.0% train, 90.2% test, ROC area 0.915.",
-        _both(
-            "Each score's 95% interval must lie above the reported score less 2 points, which is "
-            "the sampling error of 920 test rows. The interval of each lead, over seeds and test "
-            "rows, must lie above -1 point."
+        "Each score's 95% interval must lie above the reported score less 2 points, which is "
+        "the sampling error of 920 test rows. The interval of each lead, over seeds and test "
+        "rows, must lie above -1 point.",
+        on_run(
+            "nn_weights",
+            _backpropagation,
+            {
+                "original": {
+                    "original_epochs": 100,
+                    "iterations": 10_000,
+                    "genetic_iterations": 1000,
+                },
+                "fair": {"budget": 10_000, "epochs": 30},
+            },
+            _obstacle,
         ),
-        _backpropagation,
-        {
-            "original": {"original_epochs": 100, "iterations": 10_000, "genetic_iterations": 1000},
-            "fair": {"budget": 10_000, "epochs": 30},
-        },
-        _obstacle,
     ),
-    Stated(
+    ClaimTest(
         "B2",
-        "nn_weights",
         "RHC rises from about 60% to over 90%, in time linear in iterations",
         "About 60% at 500 iterations, and over 90% at 10,000.",
-        _both(
-            "The 95% interval of mean test accuracy must lie from 50% to 70% at 500 iterations, "
-            "and above 90% at 10,000. That of the slope of log time on log iterations must lie "
-            "from 0.8 to 1.2."
+        "The 95% interval of mean test accuracy must lie from 50% to 70% at 500 iterations, "
+        "and above 90% at 10,000. That of the slope of log time on log iterations must lie "
+        "from 0.8 to 1.2.",
+        on_run(
+            "nn_weights",
+            _hill_climbing,
+            {"original": {"iterations": 10_000}, "fair": {"budget": 10_000}},
+            _obstacle,
         ),
-        _hill_climbing,
-        {"original": {"iterations": 10_000}, "fair": {"budget": 10_000}},
-        _obstacle,
     ),
-    Stated(
+    ClaimTest(
         "B3",
-        "nn_weights",
         "SA is best at temperature 1e9 and cooling 0.92, and performs like RHC",
         "The best cell of a grid at 6,000 iterations.",
         {
             "original": f"{GRID_RULE} {_LIKE_RULE}",
             "fair": "The likeness alone, between the tuned algorithms.",
         },
-        _annealing,
-        {
-            "original": {"iterations": 10_000, "annealing_grid_iterations": 6000},
-            "fair": {"budget": 10_000},
-        },
-        _obstacle,
+        on_run(
+            "nn_weights",
+            _annealing,
+            {
+                "original": {"iterations": 10_000, "annealing_grid_iterations": 6000},
+                "fair": {"budget": 10_000},
+            },
+            _obstacle,
+        ),
     ),
-    Stated(
+    ClaimTest(
         "B4",
-        "nn_weights",
         "GA is best at ratios (0.1, 0.04, 0.04), leads early, and costs far more",
         "About 7 points ahead at 1,000 iterations, in 100 times the time.",
         {
@@ -199,27 +199,30 @@ CLAIMS = [
             "ratio need only exceed 25.",
             "fair": "The lead alone, at 1,000 evaluations each.",
         },
-        _genetic,
-        {
-            "original": {"iterations": 1000, "genetic_iterations": 1000, "genetic_seeds": 5},
-            "fair": {"budget": 10_000},
-        },
-        _obstacle,
+        on_run(
+            "nn_weights",
+            _genetic,
+            {
+                "original": {"iterations": 1000, "genetic_iterations": 1000, "genetic_seeds": 5},
+                "fair": {"budget": 10_000},
+            },
+            _obstacle,
+        ),
     ),
-    Stated(
+    ClaimTest(
         "B5",
-        "nn_weights",
         "GA overfits: its test accuracy peaks, then falls",
         "A peak and a decline within 10,000 iterations.",
-        _both(
-            "The 95% interval of the fall from the peak to the last checkpoint must lie above 1 "
-            "point. Each run's peak is the checkpoint at which the other runs' mean is highest."
+        "The 95% interval of the fall from the peak to the last checkpoint must lie above 1 "
+        "point. Each run's peak is the checkpoint at which the other runs' mean is highest.",
+        on_run(
+            "nn_weights",
+            _overfitting,
+            {
+                "original": {"genetic_iterations": 10_000, "genetic_seeds": 5},
+                "fair": {"budget": 50_000},
+            },
+            _obstacle,
         ),
-        _overfitting,
-        {
-            "original": {"genetic_iterations": 10_000, "genetic_seeds": 5},
-            "fair": {"budget": 50_000},
-        },
-        _obstacle,
     ),
 ]
