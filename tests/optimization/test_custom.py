@@ -26,7 +26,7 @@ def weighted(bits):
 
 def search(function, compile, space=None, budget=3000):
     problem = o.Custom(function, space or o.Bits(12), compile=compile)
-    return o.optimize(problem, o.Annealing(), budget)
+    return o.optimize(problem, o.Annealing(), budget, seed=0)
 
 
 def assert_means_the_same(function, compiles, space=None):
@@ -135,7 +135,7 @@ def test_failures_reach_the_caller(function, error, message, compile):
 def test_nothing_is_evaluated_after_a_nan(name, engine, recorded):
     fitness = recorded(lambda bits: np.nan if len(fitness.states) == 5 else 1)
     with pytest.raises(ValueError, match="NaN for the state") as caught:
-        o.optimize(o.Custom(fitness, o.Bits(9)), o.make_algorithm(name), 999, engine=engine)
+        o.optimize(o.Custom(fitness, o.Bits(9)), o.make_algorithm(name), 999, engine=engine, seed=0)
     assert len(fitness.states) == 5
     assert str(fitness.states[-1]) in str(caught.value)
 
@@ -155,17 +155,20 @@ def test_any_kind_of_number_may_be_returned(kind):
 )
 def test_negative_huge_and_tiny_values_are_optimized(algorithm, scale, shift):
     problem = o.Custom(lambda bits: scale * int(bits.sum()) + shift, o.Bits(16), maximize=scale > 0)
-    assert o.optimize(problem, algorithm, 4000).best_state.all()
+    assert o.optimize(problem, algorithm, 4000, seed=0).best_state.all()
 
 
 def test_mlrose_objects_work(mlrose_hiive):
     fitness = mlrose_hiive.CustomFitness(lambda state, goal: -abs(state.sum() - goal), goal=17)
     assert search(fitness, None, o.Integers(6, 5)).best_state.sum() == 17
     queens = o.Custom.from_mlrose(mlrose_hiive.QueensOpt(length=6))
-    assert o.optimize(queens, o.HillClimbing(restart_after=50), 5000, target=0).stopped == "target"
+    assert (
+        o.optimize(queens, o.HillClimbing(restart_after=50), 5000, target=0, seed=0).stopped
+        == "target"
+    )
     square = [(0, 0), (1, 1), (0, 1), (1, 0)]
     tour = o.Custom.from_mlrose(mlrose_hiive.TSPOpt(coords=square))
-    assert o.optimize(tour, o.Annealing(), 100).best_fitness == 4
+    assert o.optimize(tour, o.Annealing(), 100, seed=0).best_fitness == 4
 
 
 def test_a_function_in_a_file_is_read_afresh_and_travels_by_value(tmp_path):
@@ -175,7 +178,7 @@ def test_a_function_in_a_file_is_read_afresh_and_travels_by_value(tmp_path):
         problem = o.make_problem(f"{path}:miss", 4, space="integers", values=3, maximize=False)
         parcel = cloudpickle.dumps(problem)
         path.unlink()
-        assert o.optimize(pickle.loads(parcel), o.Annealing(), 500).best_state.sum() == goal
+        assert o.optimize(pickle.loads(parcel), o.Annealing(), 500, seed=0).best_state.sum() == goal
 
 
 def test_a_file_may_hold_a_whole_problem(tmp_path):

@@ -9,6 +9,7 @@ import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import ioh
 import numba
@@ -50,7 +51,9 @@ def test_the_result_matches_every_call(algorithm, engine, space, maximize, recor
         pytest.skip("mlrose-hiive's MIMIC has no reals")
     for budget in (1, 7, 10, 83):
         fitness = recorded(rugged)
-        result = o.optimize(o.Custom(fitness, space, maximize), algorithm, budget, engine=engine)
+        result = o.optimize(
+            o.Custom(fitness, space, maximize), algorithm, budget, engine=engine, seed=0
+        )
         assert (len(fitness.values), result.evaluations) == (budget, budget)
         assert result.stopped == "budget"
         best = (np.maximum if maximize else np.minimum).accumulate(fitness.values)
@@ -67,7 +70,7 @@ def test_the_result_matches_every_call(algorithm, engine, space, maximize, recor
 def test_an_independent_counter_agrees(algorithm):
     counter = ioh.get_problem("LeadingOnes", 1, 30, ioh.ProblemClass.PBO)
     problem = o.Custom(lambda bits: counter(bits.tolist()), o.Bits(30))
-    result = o.optimize(problem, algorithm, 3000, target=12)
+    result = o.optimize(problem, algorithm, 3000, target=12, seed=0)
     assert result.evaluations == counter.state.evaluations
     assert result.best_fitness == counter.state.current_best.y
 
@@ -88,9 +91,9 @@ def test_a_target_stops_the_run_where_the_history_says(algorithm, budget, seed):
 def test_iterations_and_patience_stop_the_run(algorithm, engine):
     problem = o.OneMax(12)
     for iterations in (0, 1, 9):
-        result = o.optimize(problem, algorithm, iterations=iterations, engine=engine)
+        result = o.optimize(problem, algorithm, iterations=iterations, engine=engine, seed=0)
         assert (result.stopped, result.iterations) == ("iterations", iterations)
-    result = o.optimize(problem, algorithm, patience=6, engine=engine)
+    result = o.optimize(problem, algorithm, patience=6, engine=engine, seed=0)
     found = result.history.query("best_fitness == @result.best_fitness").iteration.min()
     assert (result.stopped, result.iterations) == ("patience", found + 6)
 
@@ -101,11 +104,11 @@ def test_a_checkpoint_holds_what_a_shorter_run_ends_with(algorithm, by, limit):
     problem, points = o.TSP.random(10), [1, 2, 15, 40]
     algorithm = o.Annealing(1.0, 0.9) if algorithm.label == "SA" else algorithm
     long = o.optimize(
-        problem, algorithm, checkpoints=[*points, 99], checkpoint_by=by, **{limit: 60}
+        problem, algorithm, checkpoints=[*points, 99], checkpoint_by=by, **{limit: 60}, seed=0
     )
     assert list(long.checkpoints.checkpoint) == [*points, 99]
     for row in long.checkpoints.itertuples():
-        short = o.optimize(problem, algorithm, **{limit: min(row.checkpoint, 60)})
+        short = o.optimize(problem, algorithm, **{limit: min(row.checkpoint, 60)}, seed=0)
         assert (row.evaluations, row.best_fitness) == (short.evaluations, short.best_fitness)
         np.testing.assert_array_equal(row.best_state, short.best_state)
         assert row.fitness == problem.fitness(row.state)
@@ -115,9 +118,9 @@ def test_a_checkpoint_holds_what_a_shorter_run_ends_with(algorithm, by, limit):
 
 def test_a_hundred_million_evaluations_that_mostly_improve_fit_in_100_mb():
     slope = o.Custom(numba.njit(lambda state: state[0]), o.Reals(1, bounded=False))
-    o.optimize(slope, o.HillClimbing(), 10).history  # noqa: B018 (compiles and imports)
+    o.optimize(slope, o.HillClimbing(), 10, seed=0).history  # noqa: B018 (compiles and imports)
     tracemalloc.start()
-    result = o.optimize(slope, o.HillClimbing(), 10**8)
+    result = o.optimize(slope, o.HillClimbing(), 10**8, seed=0)
     history = result.history
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -128,15 +131,15 @@ def test_a_hundred_million_evaluations_that_mostly_improve_fit_in_100_mb():
 
 def test_fixed_targets_stay_exact_when_the_history_is_thinned(monkeypatch):
     problem, targets = o.OneMax(2000), np.arange(1000, 2002, 13)
-    exact = o.optimize(problem, o.HillClimbing(), 20_000)
+    exact = o.optimize(problem, o.HillClimbing(), 20_000, seed=0)
     monkeypatch.setattr(driver, "IMPROVEMENT_ROWS", 50)
-    thinned = pickle.loads(pickle.dumps(o.optimize(problem, o.HillClimbing(), 20_000)))
+    thinned = pickle.loads(pickle.dumps(o.optimize(problem, o.HillClimbing(), 20_000, seed=0)))
     assert len(thinned.history) < len(exact.history) / 2
     np.testing.assert_array_equal(thinned.evaluations_to(targets), exact.evaluations_to(targets))
 
 
 def test_the_history_runs_forward_on_every_axis():
-    history = o.optimize(o.FlipFlop(100), o.Annealing(), 100_000).history
+    history = o.optimize(o.FlipFlop(100), o.Annealing(), 100_000, seed=0).history
     for column in ["iteration", "evaluations", "elapsed_seconds", "best_fitness"]:
         assert history[column].is_monotonic_increasing
     assert (history.fitness <= history.best_fitness).all()
@@ -165,6 +168,14 @@ def test_a_seed_gives_the_same_results_in_a_fresh_process(capsys):
     np.testing.assert_array_equal(np.random.get_state()[1], before)
 
 
+@pytest.mark.parametrize("engine", ["numba", "mlrose"])
+def test_without_a_seed_runs_differ_and_their_recorded_seeds_repeat_them(engine):
+    run = partial(o.optimize, o.OneMax(200), o.Annealing(), 50, engine=engine)
+    first, second = run(), run()
+    assert first.best_state.tolist() != second.best_state.tolist()
+    np.testing.assert_array_equal(run(seed=first.seed).best_state, first.best_state)
+
+
 def test_numpy_numbers_and_1e3_are_whole_numbers():
     plain = o.optimize(o.OneMax(30), o.Genetic(20), 1000, seed=3)
     other = o.optimize(o.OneMax(np.int32(30)), o.Genetic(np.int64(20)), 1e3, seed=np.uint8(3))
@@ -173,12 +184,12 @@ def test_numpy_numbers_and_1e3_are_whole_numbers():
 
 @each_algorithm
 def test_ctrl_c_from_another_thread_ends_an_endless_run(algorithm):
-    o.optimize(o.FlipFlop(50), algorithm, 100)
+    o.optimize(o.FlipFlop(50), algorithm, 100, seed=0)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-            o.optimize(o.FlipFlop(50), algorithm, 10**15)
+            o.optimize(o.FlipFlop(50), algorithm, 10**15, seed=0)
     finally:
         signal.signal(signal.SIGINT, previous)
 

@@ -90,5 +90,5 @@ def test_mlroses_roulette_takes_huge_negative_and_infinite_values(scale):
         return -np.sign(scale) * np.inf if bits[0] else scale * int(bits.sum())
 
     problem = o.Custom(fitness, o.Bits(12), maximize=scale > 0)
-    result = o.optimize(problem, o.Genetic(20, selection="roulette"), 1500, engine="mlrose")
+    result = o.optimize(problem, o.Genetic(20, selection="roulette"), 1500, engine="mlrose", seed=0)
     assert result.best_fitness == 11 * scale

@@ -49,7 +49,7 @@ def test_nothing_is_overwritten(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     problem = o.OneMax(5)
     with pytest.raises(ValueError, match="not an empty folder"):
-        o.export_ioh(tmp_path, problem, {"RHC": [o.optimize(problem, o.HillClimbing(), 9)]})
+        o.export_ioh(tmp_path, problem, {"RHC": [o.optimize(problem, o.HillClimbing(), 9, seed=0)]})
     with pytest.raises(ValueError, match="nothing to export"):
         o.export_ioh(tmp_path / "new", problem, {})
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

@@ -59,7 +59,7 @@ def test_the_compiled_loss_agrees_with_float64(case):
 def test_a_scored_move_equals_a_full_evaluation_exactly(case):
     problem = case[0]
     for algorithm in [o.Annealing(0.05, cooling=1), o.SteepestAscent()]:
-        result = o.optimize(problem, algorithm, 300, checkpoints=range(0, 300, 50))
+        result = o.optimize(problem, algorithm, 300, checkpoints=range(0, 300, 50), seed=0)
         for row in result.checkpoints.itertuples():
             assert row.fitness == problem.fitness(row.state)
         assert result.best_fitness == problem.fitness(result.best_state)
@@ -67,7 +67,7 @@ def test_a_scored_move_equals_a_full_evaluation_exactly(case):
 
 def test_it_still_does_after_a_million_moves():
     problem = network(20, 20, (5, 3), TASKS[2])[0]
-    result = o.optimize(problem, o.Annealing(1.0, cooling=1), 1_000_000)
+    result = o.optimize(problem, o.Annealing(1.0, cooling=1), 1_000_000, seed=0)
     assert result.fitness == problem.fitness(result.state)
 
 
@@ -121,7 +121,9 @@ def test_results_do_not_depend_on_the_width_of_the_registers():
 )
 def test_backpropagation_matches_keras_fit(task, activation, optimizer):
     problem, _, weights = network(70, 6, (5, 4), task, activation=activation)
-    ours = o.backpropagate(problem, 3, 0.05, 0.2, 16, optimizer, start=weights, shuffle=False)
+    ours = o.backpropagate(
+        problem, 3, 0.05, 0.2, 16, optimizer, start=weights, shuffle=False, seed=0
+    )
 
     logits = keras_model(problem.widths, activation)
     logits.set_weights([part for layer in problem.layers(weights) for part in layer])
@@ -149,9 +151,10 @@ def test_all_methods_learn_spambase_from_the_same_first_weights():
     x, y = fit_scaler(data, train, "standard")(data.features), data.target
     problem = pickle.loads(pickle.dumps(o.NetworkWeights(x[train], y[train])))
     results = [
-        o.optimize(problem, a, 8000) for a in (o.HillClimbing(), o.Annealing(), o.Genetic(50))
+        o.optimize(problem, a, 8000, seed=0)
+        for a in (o.HillClimbing(), o.Annealing(), o.Genetic(50))
     ]
-    results.append(o.backpropagate(problem, 10, 0.1))
+    results.append(o.backpropagate(problem, 10, 0.1, seed=0))
     assert len({result.best_at(1).item() for result in results}) == 1
     for result in results:
         assert problem.accuracy(result.best_state, x[test], y[test]) > 0.88

@@ -1,6 +1,7 @@
 """Operators against plain Python versions, and against their stated distributions."""
 
 from collections import Counter
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from scipy.stats import chisquare
 
 from helpers import optimization as o
 from helpers.optimization.native.rng import RNG
-from helpers.optimization.operators.selection import SELECTIONS, best_first, selection
+from helpers.optimization.operators.selection import Selection, best_first, selection
 
 DRAWS = 200_000
 any_scores = st.lists(st.floats(allow_nan=False) | st.sampled_from([0.0, 1.0]), min_size=2)
@@ -55,7 +56,7 @@ def test_selection_has_its_stated_probabilities(name, scores, weights, rng):
     assert not found[expected == 0].any()
 
 
-@given(scores=any_scores, name=st.sampled_from(SELECTIONS))
+@given(scores=any_scores, name=st.sampled_from(get_args(Selection)))
 def test_selection_favours_the_better_whatever_the_scores(scores, name):
     found = shares(name, scores, np.array((7,), RNG))
     assert len(found) == len(scores)
@@ -136,7 +137,7 @@ def test_the_greedy_crossover_follows_the_nearer_unvisited_successor():
 )
 def test_random_states_are_uniform(space, states, recorded):
     fitness = recorded(lambda state: 0)
-    o.optimize(o.Custom(fitness, space), o.RandomSearch(), 10_000)
+    o.optimize(o.Custom(fitness, space), o.RandomSearch(), 10_000, seed=0)
     counts = Counter(map(tuple, fitness.states))
     assert len(counts) == states
     assert chisquare(list(counts.values())).pvalue > 0.001
@@ -160,7 +161,7 @@ def test_random_states_are_uniform(space, states, recorded):
 )
 def test_moves_reach_their_neighbours_evenly(space, move, start, expected, recorded):
     fitness = recorded(lambda state: 0)
-    o.optimize(o.Custom(fitness, space), o.HillClimbing(neighbour=move), 6001, start=start)
+    o.optimize(o.Custom(fitness, space), o.HillClimbing(neighbour=move), 6001, start=start, seed=0)
     counts = Counter("".join(str(int(value)) for value in state) for state in fitness.states[1:])
     assert set(counts) == set(expected)
     for state, weight in expected.items():
@@ -173,6 +174,6 @@ def test_moves_reach_their_neighbours_evenly(space, move, start, expected, recor
 def test_moves_on_reals_have_their_stated_spread(move, deviation, recorded):
     fitness = recorded(lambda state: 0)
     problem = o.Custom(fitness, o.Reals(1, -10, 10, step=0.5))
-    o.optimize(problem, o.HillClimbing(neighbour=move), 10_000, start=[0])
+    o.optimize(problem, o.HillClimbing(neighbour=move), 10_000, start=[0], seed=0)
     assert np.std(fitness.states) == pytest.approx(deviation, rel=0.03)
     assert abs(np.mean(fitness.states)) < 0.04 * deviation

@@ -125,7 +125,9 @@ class WithoutShortcuts(o.Problem):
 def test_scored_moves_equal_full_evaluations_for_a_million_moves(problem, move):
     """One wrong score would send the two searches different ways."""
     warm = o.Annealing(2.0, final_ratio=0.02, neighbour=move)
-    fast, slow = (o.optimize(p, warm, 1_000_000) for p in (problem, WithoutShortcuts(problem)))
+    fast, slow = (
+        o.optimize(p, warm, 1_000_000, seed=0) for p in (problem, WithoutShortcuts(problem))
+    )
     np.testing.assert_array_equal(fast.history.fitness, slow.history.fitness)
     np.testing.assert_array_equal(fast.state, slow.state)
     assert fast.fitness == problem.fitness(fast.state)  # which also checks that a tour is one
@@ -143,7 +145,7 @@ def test_a_huge_distance_does_not_blur_the_others():
     distances[0, 5] = distances[5, 0] = 1e18
     problem = o.TSP(distances)
     np.testing.assert_array_equal(problem.distances, distances)
-    result = o.optimize(problem, o.Annealing(1e19, 0.995), 50_000)
+    result = o.optimize(problem, o.Annealing(1e19, 0.995), 50_000, seed=0)
     tour = result.best_state
     assert result.best_fitness == pytest.approx(distances[tour, np.roll(tour, 1)].sum(), rel=1e-12)
 
@@ -152,12 +154,16 @@ def test_a_huge_distance_does_not_blur_the_others():
 def test_every_named_problem_is_seeded_and_survives_pickling(name):
     first, again = (o.make_problem(name, 12, seed=3) for _ in range(2))
     copies = (first, pickle.loads(pickle.dumps(again)))
-    a, b = (o.optimize(problem, o.RandomSearch(), 200).history.fitness for problem in copies)
+    a, b = (
+        o.optimize(problem, o.RandomSearch(), 200, seed=0).history.fitness for problem in copies
+    )
     np.testing.assert_array_equal(a, b)
     assert first.optimum is not None
 
 
 @pytest.mark.parametrize("kind", [o.TSP, o.Knapsack, o.MaxKColor])
 def test_another_seed_gives_another_instance(kind):
-    a, b = (o.optimize(kind.random(20, seed), o.RandomSearch(), 50).history for seed in (0, 1))
+    a, b = (
+        o.optimize(kind.random(20, seed), o.RandomSearch(), 50, seed=0).history for seed in (0, 1)
+    )
     assert not a.fitness.equals(b.fitness)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,14 +15,19 @@ X, Y = np.ones((4, 2)), [0, 1, 0, 1]
 
 CASES = {
     "give a budget": lambda: o.optimize(BITS, RHC, target=8),
-    "budget must be a whole number of at least 1, not 0": lambda: o.optimize(BITS, RHC, 0),
-    "budget must be a whole number .* not 2.5": lambda: o.optimize(BITS, RHC, 2.5),
-    "budget must be a whole number .* not inf": lambda: o.optimize(BITS, RHC, np.inf),
+    "budget must be at least 1, not 0": lambda: o.optimize(BITS, RHC, 0),
+    "budget must be a whole number, not 2.5": lambda: o.optimize(BITS, RHC, 2.5),
+    "budget must be a finite number, not inf": lambda: o.optimize(BITS, RHC, np.inf),
     "patience must": lambda: o.optimize(BITS, RHC, patience=0),
     "target must": lambda: o.optimize(BITS, RHC, 9, target=np.nan),
     "seed must .* not -1": lambda: o.optimize(BITS, RHC, 9, seed=-1),
-    "seed must .* not None": lambda: o.optimize(BITS, RHC, 9, seed=None),
-    "engine must be one of numba, mlrose": lambda: o.optimize(BITS, RHC, 9, engine="java"),
+    "seed must be a whole number, not '1'": lambda: o.optimize(BITS, RHC, 9, seed="1"),
+    "budget must be a whole number, not True": lambda: o.optimize(BITS, RHC, True),
+    "budget must be at most": lambda: o.optimize(BITS, RHC, 1e30),
+    "neighbour must be a name": lambda: o.HillClimbing(neighbour=3),
+    "sideways must be True or False, not None": lambda: o.HillClimbing(sideways=None),
+    "tournament must be at least 1": lambda: replace(o.Genetic(), tournament=0),
+    "engine must be one of numba or mlrose": lambda: o.optimize(BITS, RHC, 9, engine="java"),
     "checkpoints must be a list": lambda: o.optimize(BITS, RHC, 9, checkpoints=5),
     "number of checkpoints": lambda: o.optimize(BITS, RHC, 9, checkpoints=range(10**12)),
     "is no algorithm": lambda: o.optimize(BITS, o.Annealing, 9),
@@ -31,10 +37,10 @@ CASES = {
     "each number from 0 to 4 once": lambda: TOUR.fitness([1, 2, 3, 4, 5]),
     "numbers from low to high": lambda: REALS.fitness([0, 2, 0]),
     "size must .* not 0": lambda: o.FlipFlop(0),
-    "size must .* to 1,000,000": lambda: o.FlipFlop(10**12),
-    "threshold must .* 0 to 10": lambda: o.FourPeaks(10, 11),
+    "size must be at most 1,000,000": lambda: o.FlipFlop(10**12),
+    "threshold must be at most 10": lambda: o.FourPeaks(10, 11),
     "threshold must .* not 0.1": lambda: o.FourPeaks(10, 0.1),
-    "number of cities .* to 10,000": lambda: o.TSP.random(10**7),
+    "number of cities .* at most 10,000": lambda: o.TSP.random(10**7),
     "square matrix": lambda: o.TSP(np.ones((3, 2))),
     "symmetric, but city 1 to 0 is 2": lambda: o.TSP([[0, 1], [2, 0]]),
     "city 0 to city 1 is missing": lambda: o.TSP([[0, np.nan], [np.nan, 0]]),
@@ -54,7 +60,7 @@ CASES = {
     "must be one of step; not 'uniform'": lambda: o.optimize(
         REALS, o.SteepestAscent(0, "uniform"), 9
     ),
-    "cooling must .* 0 to 1": lambda: o.Annealing(1, 1.5),
+    "cooling must be at most 1": lambda: o.Annealing(1, 1.5),
     "temperature must": lambda: o.Annealing(-1),
     "schedule must be one of": lambda: o.Annealing(schedule="linear"),
     "schedule's temperature": lambda: o.optimize(BITS, o.Annealing(schedule=lambda t: 3 - t), 9),
@@ -63,13 +69,13 @@ CASES = {
         o.Custom(lambda _: -1, o.Bits(2), False), o.Annealing(reciprocal=True), 9
     ),
     "population must": lambda: o.Genetic(1),
-    "elites must .* 0 to 9": lambda: o.Genetic(10, 10),
+    "elites must be at most 9": lambda: o.Genetic(10, 10),
     "nothing would change": lambda: o.Genetic(crossover_rate=0, mutation_rate=0),
     "population times the problem's size": lambda: o.optimize(o.OneMax(10**6), o.Genetic(), 9),
     "keep must .* not 0.2": lambda: o.Mimic(keep=0.2),
     "size of a problem for MIMIC": lambda: o.optimize(o.OneMax(10**5), o.Mimic(), 9),
     "is for permutations": lambda: o.optimize(BITS, o.Mimic(encoding="keys"), 9),
-    "mate must .* 0 to 20": lambda: o.abagail.genetic(BITS, 20, 30, 1),
+    "mate must be at most 20": lambda: o.abagail.genetic(BITS, 20, 30, 1),
     "no sideways": lambda: o.optimize(BITS, o.HillClimbing(sideways=True), 9, engine="mlrose"),
     "does not work on reals": lambda: o.optimize(REALS, o.Mimic(), 9, engine="mlrose"),
     "127 cities": lambda: o.optimize(o.TSP.random(130), o.Mimic(), 9, engine="mlrose"),

@@ -4,7 +4,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from helpers.optimization.checks import one_of
+from helpers.optimization.settings import (
+    one_of,
+)
 
 if TYPE_CHECKING:
     from helpers.optimization.algorithm import Algorithm

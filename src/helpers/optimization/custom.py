@@ -11,11 +11,15 @@ from typing import Any, Self
 import numba.extending
 import numpy as np
 
-from helpers.optimization.checks import flag, real
 from helpers.optimization.engines.compiled.compiling import compiled, fingerprint, names_used
 from helpers.optimization.engines.compiled.kernel import Kernel, call, call_python
 from helpers.optimization.engines.mlrose.library import allow_import
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    Flag,
+    Real,
+    checked,
+)
 from helpers.optimization.spaces import Bits, Integers, Permutations, Reals, Space
 
 WORTH_COMPILING = 20_000  # evaluations; a shorter run ends before the compiler would
@@ -58,9 +62,9 @@ class Custom(Problem):
             raise ValueError(f"a fitness is a function or an mlrose object, not {function!r}")
         if not isinstance(space, Space):
             raise ValueError(f"space must be Bits, Integers, Permutations or Reals, not {space!r}")
-        self.space, self.maximize = space, flag("maximize", maximize)
-        self.compile = None if compile is None else flag("compile", compile)
-        self._optimum = None if optimum is None else real("optimum", optimum)
+        self.space, self.maximize = space, checked("maximize", maximize, Flag)
+        self.compile = None if compile is None else checked("compile", compile, Flag)
+        self._optimum = None if optimum is None else checked("optimum", optimum, Real)
         self._name = name or getattr(function, "__name__", type(function).__name__)
 
     @classmethod

@@ -8,10 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization import checks
-from helpers.optimization.checks import MAX_COUNT
 from helpers.optimization.engines.compiled.kernel import Kernel
-from helpers.optimization.native.rng import Seed, seed_sequence
+from helpers.optimization.native.rng import Seed, seed_or_fresh, seed_sequence
 from helpers.optimization.operators.moves import Neighbourhood, toggle
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.result import Checkpoint, Result
@@ -22,6 +20,16 @@ from helpers.optimization.search import (
     STOPS,
     record_evaluation,
     record_iteration,
+)
+from helpers.optimization.settings import (
+    MAX_COUNT,
+    Count,
+    PositiveCount,
+    Real,
+    Whole,
+    check_product,
+    checked,
+    one_of,
 )
 
 IMPROVEMENT_ROWS = 1_000_000  # 48 MB of history; later improvements are found by replaying
@@ -44,7 +52,7 @@ class SearchRun:
         iterations: int | None = None,
         target: float | None = None,
         patience: int | None = None,
-        seed: Seed = 0,
+        seed: Seed | None = None,
         start: ArrayLike | None = None,
         checkpoints: Collection[int] = (),
         checkpoint_by: str = "iterations",
@@ -55,14 +63,19 @@ class SearchRun:
         self.details: dict[str, Any] = {}  # arrays that the algorithm fills, for the result
         self.search = search = np.zeros((), SEARCH)
         self.rng, self.move = search["rng"], search["move"]
-        self.rng["counter"] = seed_sequence(seed).generate_state(1, np.uint64)[0]
+        self.seed = seed_or_fresh(seed)
+        self.rng["counter"] = seed_sequence(self.seed).generate_state(1, np.uint64)[0]
         self._bound: dict[str, Kernel] = {}
 
-        limits = [("budget", budget, 1), ("iterations", iterations, 0), ("patience", patience, 1)]
-        for name, limit, least in limits:
-            search[name] = MAX_COUNT if limit is None else checks.whole(name, limit, least)
+        for name, limit in {
+            "budget": budget,
+            "iterations": iterations,
+            "patience": patience,
+        }.items():
+            kind = Count if name == "iterations" else PositiveCount
+            search[name] = MAX_COUNT if limit is None else checked(name, limit, kind)
         search["sign"] = sign = 1 if problem.maximize else -1
-        search["target"] = math.nan if target is None else sign * checks.real("target", target)
+        search["target"] = math.nan if target is None else sign * checked("target", target, Real)
         search["best"] = search["current"] = -math.inf
         search["temperature"] = math.nan
         search["poll_step"] = 1
@@ -75,12 +88,14 @@ class SearchRun:
         search["state"], search["best_state"] = self.state.ctypes.data, self.best_state.ctypes.data
         search["start"], search["starts_left"] = self.starts.ctypes.data, len(self.starts)
 
-        checks.one_of("checkpoint_by", checkpoint_by, ["iterations", "evaluations"])
+        one_of("checkpoint_by", checkpoint_by, ["iterations", "evaluations"])
         by_iterations = checkpoint_by == "iterations"
         self._checkpoint_field = (
             "iteration_checkpoint" if by_iterations else "evaluation_checkpoint"
         )
-        self._due = _sorted_checkpoints(checkpoints, 0 if by_iterations else 1, self.space.size)
+        self._due = _sorted_checkpoints(
+            checkpoints, Count if by_iterations else PositiveCount, self.space.size
+        )
         self._checkpoints: list[Checkpoint] = []
         search["iteration_checkpoint"] = search["evaluation_checkpoint"] = MAX_COUNT
         search[self._checkpoint_field] = self._due[0]
@@ -134,7 +149,7 @@ class SearchRun:
 
     def states(self, count: int, setting: str = "population") -> np.ndarray:
         """Room for `count` states, as rows of bytes, so that one compilation serves all spaces."""
-        checks.genes(setting, count, self.space.size)
+        check_product(f"{setting} times the problem's size", count, self.space.size)
         return np.zeros((count, self.state.nbytes), np.uint8)
 
     def execute(self, loop: Any) -> Result:
@@ -180,6 +195,7 @@ class SearchRun:
             state=self._public(self.state),
             stopped=STOPS[search["stop"]],
             seconds=seconds,
+            seed=self.seed,
             maximize=self.problem.maximize,
             rows=self._history[: search["rows"]].copy(),
             saved=self._checkpoints,
@@ -196,16 +212,14 @@ def _plain(detail: Any) -> Any:
 
 def operator_named(setting: str, name: str | None, operators: dict[str, Any]) -> Any:
     """The operator of that name, or else the first."""
-    return operators[
-        next(iter(operators)) if name is None else checks.one_of(setting, name, operators)
-    ]
+    return operators[next(iter(operators)) if name is None else one_of(setting, name, operators)]
 
 
-def _sorted_checkpoints(checkpoints: Collection[int], least: int, size: int) -> list[int]:
+def _sorted_checkpoints(checkpoints: Collection[int], kind: Any, size: int) -> list[int]:
     """The distinct checkpoints in order, and after them one that is never reached."""
     if not isinstance(checkpoints, Collection):
         raise ValueError(f"checkpoints must be a list of whole numbers, not {checkpoints!r}")
-    checks.whole("the number of checkpoints", len(checkpoints), 0, MAX_CHECKPOINTS)
-    due = {checks.whole("a checkpoint", point, least) for point in checkpoints} - {MAX_COUNT}
-    checks.genes("the number of checkpoints", len(due), size)
+    checked("the number of checkpoints", len(checkpoints), Whole, 0, MAX_CHECKPOINTS)
+    due = {checked("a checkpoint", point, kind) for point in checkpoints} - {MAX_COUNT}
+    check_product("the number of checkpoints times the problem's size", len(due), size)
     return [*sorted(due), MAX_COUNT]

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import one_of
+from helpers.optimization.native.rng import Seed
 from helpers.optimization.search import HISTORY_COLUMNS
+from helpers.optimization.settings import (
+    one_of,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +33,7 @@ class Result:
     state: np.ndarray  # where the search stood at the end
     stopped: str  # budget, iterations, target, patience or converged
     seconds: float  # without compilation
+    seed: Seed  # with which the run repeats
     maximize: bool
     rows: np.ndarray  # the history, as an array
     saved: list[Checkpoint] = field(default_factory=list)

@@ -6,13 +6,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_REAL, MAX_SIZE, flag, whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, random_word, shuffled, uniform
 from helpers.optimization.operators import crossovers, moves
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import REVERSE, SET, SWAP, Neighbourhood
+from helpers.optimization.settings import (
+    MAX_SIZE,
+    Flag,
+    Size,
+    Whole,
+    checked,
+)
+
+MAX_REAL = 1e50  # the range of real variables; MIMIC takes their fourth powers
 
 
 class Space(ABC):
@@ -22,7 +30,7 @@ class Space(ABC):
     public_dtype: Any = np.int64  # in results and users' functions, where 8 bits would overflow
 
     def __init__(self, size: int) -> None:
-        self.size = whole("size", size, 1, MAX_SIZE)
+        self.size = checked("size", size, Size)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.size})"
@@ -70,7 +78,7 @@ class Integers(Space):
 
     def __init__(self, size: int, values: int) -> None:
         super().__init__(size)
-        self.values = whole("values", values, 2, MAX_SIZE)
+        self.values = checked("values", values, Whole, 2, MAX_SIZE)
 
     def _holds(self, state: np.ndarray) -> bool:
         return bool(np.all((state >= 0) & (state < self.values) & (state == np.floor(state))))
@@ -156,7 +164,7 @@ class Reals(Space):
         self.step = (self.high - self.low) / 10 if step is None else self._each("step", step)
         if np.any(self.step <= 0):
             raise ValueError(f"step must be above 0, not {step!r}")
-        self.bounded = flag("bounded", bounded)
+        self.bounded = checked("bounded", bounded, Flag)
         self.box = np.column_stack([self.low, self.high, self.step])
 
     def _each(self, name: str, given: ArrayLike) -> np.ndarray:

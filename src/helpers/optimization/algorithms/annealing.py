@@ -6,10 +6,11 @@ Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing", Science 2
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.checks import MAX_COUNT, flag, one_of, positive, real
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel, call_python
@@ -22,6 +23,16 @@ from helpers.optimization.search import (
     restart,
     scaled_score,
     try_neighbour,
+)
+from helpers.optimization.settings import (
+    MAX_COUNT,
+    Flag,
+    NonNegative,
+    Real,
+    Share,
+    check_fields,
+    checked,
+    one_of,
 )
 
 SCHEDULES = ("geometric", "arithmetic", "exponential")
@@ -52,27 +63,24 @@ class Annealing(Algorithm):
         reciprocal: Measure losses in 1 / cost, as ABAGAIL does for tours and networks.
     """
 
-    temperature: float | None = None
-    cooling: float | None = None
+    temperature: NonNegative | None = None
+    cooling: NonNegative | None = None
     schedule: Any = "geometric"
-    floor: float = 0.0
-    final_ratio: float = 1e-3
+    floor: NonNegative = 0.0
+    final_ratio: Annotated[Real, Field(gt=0, le=1)] = 1e-3
     neighbour: str | None = None
-    reciprocal: bool = False
+    reciprocal: Flag = False
 
     label = "SA"
 
     def __post_init__(self) -> None:
+        check_fields(self, Annealing)
         if self.custom_schedule is None:
-            self._check("schedule", one_of, SCHEDULES)
+            one_of("schedule", self.schedule, SCHEDULES)
         elif self.temperature is not None or self.cooling is not None:
             raise ValueError("a custom schedule sets the temperature: drop temperature and cooling")
-        self._check("temperature", real, 0)
-        self._check("cooling", real, 0, 1 if self.schedule == "geometric" else math.inf)
-        self._check("floor", real, 0)
-        self._check("final_ratio", positive)
-        self._check("final_ratio", real, 0, 1)
-        self._check("reciprocal", flag)
+        if self.schedule == "geometric":
+            checked("cooling", self.cooling, Share | None)
 
     @property
     def custom_schedule(self) -> Callable[[int], float] | None:
@@ -98,7 +106,7 @@ class Annealing(Algorithm):
 
         def ask() -> float:
             assert schedule
-            return real("the schedule's temperature", schedule(int(iteration) - 1), 0)
+            return checked("the schedule's temperature", schedule(int(iteration) - 1), NonNegative)
 
         start = 0.0 if schedule else -1.0 if self.temperature is None else self.temperature
         custom = ask if schedule else None

@@ -6,17 +6,17 @@ Search, Optimization, and Machine Learning, 1989.
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
+from pydantic import Field
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.checks import MAX_POPULATION, flag, one_of, real, whole
 from helpers.optimization.driver import SearchRun, operator_named
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel, call, copy_bytes
 from helpers.optimization.native.rng import below, uniform
-from helpers.optimization.operators.selection import SELECTIONS, best_first, selection
+from helpers.optimization.operators.selection import Selection, best_first, selection
 from helpers.optimization.search import (
     Search,
     converge,
@@ -27,9 +27,20 @@ from helpers.optimization.search import (
     scaled_score,
     stand_on_best,
 )
+from helpers.optimization.settings import (
+    Count,
+    Flag,
+    NonNegative,
+    Population,
+    Real,
+    Share,
+    Whole,
+    check_fields,
+    checked,
+)
 
 Array = np.ndarray
-MUTATION_UNITS = ("child", "gene", "population")
+MutationUnit = Literal["child", "gene", "population"]
 IDLE_GENERATIONS = 1000  # so many in a row without a new member end the run
 
 
@@ -54,28 +65,24 @@ class Genetic(Algorithm):
         reciprocal: Spin the roulette by 1 / cost, as ABAGAIL does for tours and networks.
     """
 
-    population: int = 200
-    elites: int | None = None
-    crossover_rate: float = 0.9
-    mutation_rate: float = 0.5
-    mutate: str = "child"
-    selection: str = "tournament"
-    tournament: int = 3
+    population: Population = 200
+    elites: Count | None = None
+    crossover_rate: Share = 0.9
+    mutation_rate: NonNegative = 0.5
+    mutate: MutationUnit = "child"
+    selection: Selection = "tournament"
+    tournament: Annotated[Whole, Field(ge=1, le=1000)] = 3
     crossover: str | None = None
     mutation: str | None = None
-    reciprocal: bool = False
+    reciprocal: Flag = False
 
     label = "GA"
 
     def __post_init__(self) -> None:
-        self._check("population", whole, 2, MAX_POPULATION)
-        self._check("elites", whole, 0, self.population - 1)
-        self._check("crossover_rate", real, 0, 1)
-        self._check("mutate", one_of, MUTATION_UNITS)
-        self._check("mutation_rate", real, 0, 100 if self.mutate == "population" else 1)
-        self._check("selection", one_of, SELECTIONS)
-        self._check("tournament", whole, 1, 1000)
-        self._check("reciprocal", flag)
+        check_fields(self, Genetic)
+        checked("elites", self.elite_count, Whole, high=self.population - 1)
+        most = 100 if self.mutate == "population" else 1
+        checked("mutation_rate", self.mutation_rate, Real, high=most)
         if not self.children and not self.mutation_rate:
             raise ValueError("with no crossover_rate and no mutation_rate, nothing would change")
 
@@ -101,7 +108,7 @@ class Genetic(Algorithm):
         scaled_scores, parents = np.empty(size), np.empty(others + self.children, np.int64)
         select = selection(self.selection, scaled_scores, parents, run.rng, self.tournament)
         breeding = (select, scaled_scores, parents, np.empty(size, np.int64), mate, self.children)
-        mutation = (MUTATION_UNITS.index(self.mutate), self.mutation_rate)
+        mutation = (get_args(MutationUnit).index(self.mutate), self.mutation_rate)
         scores = (np.empty(size), np.empty(size))
         return Kernel(_evolve, run.search, members, scores, self.elite_count, breeding, mutation)
 

@@ -6,7 +6,6 @@ Russell and Norvig, Artificial Intelligence: A Modern Approach, call it first-ch
 from dataclasses import dataclass
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.checks import MAX_COUNT, flag, whole
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel
@@ -17,6 +16,13 @@ from helpers.optimization.search import (
     next_iteration,
     restart,
     try_neighbour,
+)
+from helpers.optimization.settings import (
+    MAX_COUNT,
+    Count,
+    Flag,
+    PositiveCount,
+    check_fields,
 )
 
 TRIES_PER_NEIGHBOUR = 3  # after so many, a given neighbour has been seen with probability 95%
@@ -37,17 +43,15 @@ class HillClimbing(Algorithm):
         neighbour: The name of the move. The default is the problem's.
     """
 
-    restarts: int | None = None
-    restart_after: int | None = None
-    sideways: bool = False
+    restarts: Count | None = None
+    restart_after: PositiveCount | None = None
+    sideways: Flag = False
     neighbour: str | None = None
 
     label = "RHC"
 
     def __post_init__(self) -> None:
-        self._check("restarts", whole, 0)
-        self._check("restart_after", whole, 1)
-        self._check("sideways", flag)
+        check_fields(self, HillClimbing)
 
     def stuck_after(self, moves: int) -> int:
         """How many failures in a row end a climb, where a state has so many moves."""

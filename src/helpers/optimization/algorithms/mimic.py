@@ -5,7 +5,7 @@ Baluja and Davies, "Using optimal dependency-trees for combinatorial optimizatio
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -14,15 +14,23 @@ from helpers.optimization.algorithms.mimic_models.bits import bit_model
 from helpers.optimization.algorithms.mimic_models.categories import category_model, sort_by_keys
 from helpers.optimization.algorithms.mimic_models.gaussian import gaussian_model
 from helpers.optimization.algorithms.mimic_models.tree import TreeFitter
-from helpers.optimization.checks import MAX_MIMIC_SIZE, MAX_POPULATION, one_of, real, whole
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel, call
 from helpers.optimization.operators.selection import best_first
 from helpers.optimization.search import Search, evaluate, next_iteration, randomize, stand_on_best
+from helpers.optimization.settings import (
+    NonNegative,
+    Population,
+    PositiveCount,
+    Whole,
+    check_fields,
+    checked,
+)
 from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
 
-TIES = ("best", "all", "first")
+Ties = Literal["best", "all", "first"]
+MAX_MIMIC_SIZE = 20_000  # each iteration compares every pair of variables
 
 
 @dataclass(frozen=True)
@@ -43,20 +51,17 @@ class Mimic(Algorithm):
             twice. "keys" models a sort key for each item, as ABAGAIL does.
     """
 
-    samples: int = 200
-    keep: int | None = None
-    smoothing: float = 0.1
-    ties: str = "best"
-    encoding: str = "positions"
+    samples: Population = 200
+    keep: PositiveCount | None = None
+    smoothing: NonNegative = 0.1
+    ties: Ties = "best"
+    encoding: Literal["positions", "keys"] = "positions"
 
     label = "MIMIC"
 
     def __post_init__(self) -> None:
-        self._check("samples", whole, 2, MAX_POPULATION)
-        self._check("keep", whole, 1, self.samples - 1)
-        self._check("smoothing", real, 0)
-        self._check("ties", one_of, TIES)
-        self._check("encoding", one_of, ["positions", "keys"])
+        check_fields(self, Mimic)
+        checked("keep", self.keep_count, Whole, high=self.samples - 1)
 
     @property
     def keep_count(self) -> int:
@@ -72,7 +77,7 @@ class Mimic(Algorithm):
 
     def kernel(self, run: SearchRun) -> Kernel:
         space, decode = run.space, None
-        whole("the size of a problem for MIMIC", space.size, 1, MAX_MIMIC_SIZE)
+        checked("the size of a problem for MIMIC", space.size, Whole, 1, MAX_MIMIC_SIZE)
         samples = genomes = run.states(self.samples, "samples")
         if self.uses_keys(run):
             space, genomes = Integers(space.size, max(space.size, 2)), samples.copy()
@@ -84,7 +89,12 @@ class Mimic(Algorithm):
             build = bit_model if isinstance(space, Bits) else gaussian_model
         model = build(fitter, space)
         run.details.update(parents=fitter.parents, information=fitter.information)
-        selection = (fitter.kept, fitter.kept_count, self.keep_count, TIES.index(self.ties))
+        selection = (
+            fitter.kept,
+            fitter.kept_count,
+            self.keep_count,
+            get_args(Ties).index(self.ties),
+        )
         steps = (model.read, fitter.kernel(model), model.sample, decode)
         scores = np.empty(self.samples)
         return Kernel(_estimate, run.search, samples, genomes, scores, selection, steps)

@@ -6,7 +6,6 @@ Russell and Norvig, Artificial Intelligence: A Modern Approach, under local sear
 from dataclasses import dataclass
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.checks import MAX_COUNT, whole
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel, call
@@ -21,6 +20,11 @@ from helpers.optimization.search import (
     restart,
     try_move,
 )
+from helpers.optimization.settings import (
+    MAX_COUNT,
+    Count,
+    check_fields,
+)
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,13 @@ class SteepestAscent(Algorithm):
         neighbour: The name of the move. The default is the problem's; on reals it is "step".
     """
 
-    restarts: int | None = 0
+    restarts: Count | None = 0
     neighbour: str | None = None
 
     label = "Steepest ascent"
 
     def __post_init__(self) -> None:
-        if self.restarts is not None:
-            self._check("restarts", whole, 0)
+        check_fields(self, SteepestAscent)
 
     def move_name(self, problem: Problem) -> str:
         finite = [name for name, moves in problem.neighbourhoods().items() if moves.finite]

@@ -8,12 +8,14 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from helpers.optimization.algorithm import Algorithm
-from helpers.optimization.checks import one_of
 from helpers.optimization.custom import Custom
 from helpers.optimization.driver import InvalidFitness, SearchRun
-from helpers.optimization.native.rng import Seed
+from helpers.optimization.native.rng import Seed, seed_or_fresh
 from helpers.optimization.problem import Problem
 from helpers.optimization.result import Result
+from helpers.optimization.settings import (
+    one_of,
+)
 
 
 def optimize(
@@ -24,7 +26,7 @@ def optimize(
     iterations: int | None = None,
     target: float | None = None,
     patience: int | None = None,
-    seed: Seed = 0,
+    seed: Seed | None = None,
     start: ArrayLike | None = None,
     checkpoints: Collection[int] = (),
     checkpoint_by: str = "iterations",
@@ -37,7 +39,8 @@ def optimize(
         iterations: The most steps or generations. The first state or population is iteration 0.
         target: Stop at this fitness or a better one.
         patience: Stop after this many iterations without a new best.
-        seed: A whole number, or a tuple of them. The same seed gives the same search.
+        seed: A whole number, or a tuple of them. The same seed gives the same search. Without
+            one, a fresh one is drawn; `result.seed` has it.
         start: The first state. Several, as rows, fill the first population or begin the restarts.
         checkpoints: When to store the best and the current state, in `result.checkpoints`.
         checkpoint_by: What the checkpoints count: "iterations" or "evaluations".
@@ -45,7 +48,7 @@ def optimize(
 
     Example:
         >>> from helpers.optimization import Annealing, OneMax, optimize
-        >>> optimize(OneMax(50), Annealing(), budget=10_000, target=50).stopped
+        >>> optimize(OneMax(50), Annealing(), budget=10_000, target=50, seed=0).stopped
         'target'
     """
     if not isinstance(problem, Problem):
@@ -57,7 +60,7 @@ def optimize(
         "iterations": iterations,
         "target": target,
         "patience": patience,
-        "seed": seed,
+        "seed": seed_or_fresh(seed),
         "start": start,
     }
     new_run = partial(

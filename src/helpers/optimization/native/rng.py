@@ -4,13 +4,17 @@ The n-th number is a hash of n, so a loop can reserve many at once and draw them
 """
 
 import math
+import secrets
 from typing import Any
 
 import numpy as np
 
-from helpers.optimization.checks import whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.words import scale_down
+from helpers.optimization.settings import (
+    Whole,
+    checked,
+)
 
 RNG = np.dtype([("counter", np.uint64)], align=True)
 Rng = Any  # a record of that type
@@ -18,9 +22,13 @@ Seed = int | tuple[int, ...]
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
+def seed_or_fresh(seed: Seed | None) -> Seed:
+    return secrets.randbits(32) if seed is None else seed
+
+
 def seed_sequence(seed: Seed) -> np.random.SeedSequence:
     parts = seed if isinstance(seed, tuple | list) else (seed,)
-    entropy = [whole("seed", part, 0, 2**128) for part in parts]
+    entropy = [checked("seed", part, Whole, 0, 2**128) for part in parts]
     return np.random.SeedSequence([len(entropy), *entropy])
 
 

@@ -13,13 +13,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import one_of, positive, real, whole
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.native.rng import Seed, seed_sequence
 from helpers.optimization.network.weights import NetworkWeights
 from helpers.optimization.result import Result
+from helpers.optimization.settings import (
+    Count,
+    Positive,
+    PositiveCount,
+    Share,
+    checked,
+    one_of,
+)
 
 os.environ.setdefault("KERAS_BACKEND", "jax")
 
@@ -35,7 +42,7 @@ def backpropagate(
     batch_size: int | None = 32,
     optimizer: str = "sgd",
     *,
-    seed: Seed = 0,
+    seed: Seed | None = None,
     start: ArrayLike | None = None,
     patience: int | None = None,
     shuffle: bool = True,
@@ -50,9 +57,17 @@ def backpropagate(
     if keras.backend.backend() != "jax":
         raise ValueError("backpropagation needs Keras on JAX: set KERAS_BACKEND=jax")
     rows = len(problem.x)
-    batch = rows if batch_size is None else min(whole("batch_size", batch_size, 1), rows)
-    rate, epochs = positive("learning_rate", learning_rate), whole("epochs", epochs, 0)
-    descent = (one_of("optimizer", optimizer, ["sgd", "adam"]), real("momentum", momentum, 0, 1))
+    batch = (
+        rows if batch_size is None else min(checked("batch_size", batch_size, PositiveCount), rows)
+    )
+    rate, epochs = (
+        checked("learning_rate", learning_rate, Positive),
+        checked("epochs", epochs, Count),
+    )
+    descent = (
+        one_of("optimizer", optimizer, ["sgd", "adam"]),
+        checked("momentum", momentum, Share),
+    )
     run = SearchRun(
         problem,
         iterations=epochs,
@@ -65,7 +80,7 @@ def backpropagate(
     loss_of_weights = Kernel(scoring.fitness, weights, *scoring.data)
     problem.space.randomizer(run.rng)(weights)
     weights[:] = run.starts[0] if len(run.starts) else weights
-    rng = np.random.default_rng(seed_sequence(seed))
+    rng = np.random.default_rng(seed_sequence(run.seed))
     l2 = problem.l2 / rows if problem.loss == "half_sse" else problem.l2
 
     def train() -> None:

@@ -14,9 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.catalog import algorithm_names, make_algorithm
-from helpers.optimization.checks import flag, one_of
 from helpers.optimization.engines.dispatch import optimize
 from helpers.optimization.network.weights import NetworkWeights
+from helpers.optimization.settings import (
+    Flag,
+    checked,
+    one_of,
+)
 
 
 class _Network(BaseEstimator):
@@ -29,6 +33,7 @@ class _Network(BaseEstimator):
         budget: Evaluations of the loss, for all methods but "backprop".
         epochs, learning_rate, batch_size, optimizer, momentum: For "backprop".
         scale: Standardize the inputs, on the rows given to `fit`.
+        random_state: As in scikit-learn; or the `result_.seed` of a fit, a tuple, to repeat it.
 
     After `fit`: `weights_`, their `loss_`, and the search's `result_` with its history.
     """
@@ -56,11 +61,13 @@ class _Network(BaseEstimator):
         self.optimizer, self.momentum, self.random_state = optimizer, momentum, random_state
 
     def _train(self, x: np.ndarray, y: np.ndarray, loss: str) -> Self:
-        scale = flag("scale", self.scale)
+        scale = checked("scale", self.scale, Flag)
         self.scaler_ = StandardScaler(with_mean=scale, with_std=scale)
         x = self.scaler_.set_output(transform="default").fit_transform(x)
         problem = NetworkWeights(x, y, self.hidden, self.activation, loss, self.l2, step=self.step)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        seed = self.random_state
+        if not isinstance(seed, tuple):
+            seed = (int(check_random_state(seed).randint(2**31 - 1)),)
         if isinstance(self.method, Algorithm):
             self.result_ = optimize(problem, self.method, self.budget, seed=seed)
         elif one_of("method", self.method, ["backprop", *algorithm_names()]) != "backprop":

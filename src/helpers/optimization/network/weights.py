@@ -9,10 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_SIZE, one_of, positive, real, whole
 from helpers.optimization.network import forward
 from helpers.optimization.network.layers import ACTIVATIONS
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    NonNegative,
+    Positive,
+    Size,
+    checked,
+    one_of,
+)
 from helpers.optimization.spaces import Reals
 
 Array = np.ndarray
@@ -53,17 +59,15 @@ class NetworkWeights(Problem):
         step: float = 0.5,
     ) -> None:
         self.activation = one_of("activation", activation, ACTIVATIONS)
-        self.loss, self.l2 = one_of("loss", loss, LOSSES), real("l2", l2, 0)
+        self.loss, self.l2 = one_of("loss", loss, LOSSES), checked("l2", l2, NonNegative)
         self.x = _table("x", x)
         self.targets = self._targets(y, len(self.x))
-        layers = [
-            whole("a hidden layer's width", n, 1, MAX_SIZE) for n in np.ravel(hidden).tolist()
-        ]
+        layers = [checked("a hidden layer's width", n, Size) for n in np.ravel(hidden).tolist()]
         self.widths = (self.x.shape[1], *layers, self.targets.shape[1])
         size = sum((inputs + 1) * units for inputs, units in pairwise(self.widths))
-        whole("the number of weights", size, 1, MAX_SIZE)
-        spread = positive("spread", spread)
-        self.space = Reals(size, -spread, spread, positive("step", step), bounded=False)
+        checked("the number of weights", size, Size)
+        spread = checked("spread", spread, Positive)
+        self.space = Reals(size, -spread, spread, checked("step", step, Positive), bounded=False)
 
     def _targets(self, y: ArrayLike, rows: int, outputs: int | None = None) -> Array:
         """A column for each output. Two classes share one."""

@@ -1,6 +1,7 @@
 """Selection: who becomes a parent. Higher scores are better; any score but NaN may occur."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Rng, below, uniform
 
 Array = np.ndarray
-SELECTIONS = ("tournament", "roulette", "rank", "truncation")
+Selection = Literal["tournament", "roulette", "rank", "truncation"]
 
 
 def selection(name: str, scores: Array, parents: Array, rng: Rng, entrants: int) -> Kernel:

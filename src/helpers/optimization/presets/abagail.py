@@ -5,6 +5,7 @@ errors, and only temperatures and roulette wheels see the reciprocal.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -12,10 +13,14 @@ from helpers.optimization.algorithms.annealing import Annealing
 from helpers.optimization.algorithms.genetic import Genetic
 from helpers.optimization.algorithms.hill_climbing import HillClimbing
 from helpers.optimization.algorithms.mimic import Mimic
-from helpers.optimization.checks import MAX_POPULATION, whole
 from helpers.optimization.network.weights import NetworkWeights
 from helpers.optimization.problem import Problem
 from helpers.optimization.problems.tsp import TSP
+from helpers.optimization.settings import (
+    Population,
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Permutations, Reals
 
 
@@ -31,15 +36,15 @@ def annealing(problem: Problem, temperature: float, cooling: float) -> Annealing
 
 def genetic(problem: Problem, population: int, mate: int, mutate: int) -> Genetic:
     """`mate` children and the rest copies, all by roulette; then `mutate` mutations."""
-    population = whole("population", population, 2, MAX_POPULATION)
+    population = checked("population", population, Population)
     crossover = "uniform" if isinstance(problem.space, Reals) else "one_point"
     if isinstance(problem.space, Permutations):
         crossover = "greedy" if isinstance(problem, TSP) else "order"
     return Genetic(
         population,
         elites=0,
-        crossover_rate=whole("mate", mate, 0, population) / population,
-        mutation_rate=whole("mutate", mutate, 0, 100 * population) / population,
+        crossover_rate=checked("mate", mate, Whole, 0, population) / population,
+        mutation_rate=checked("mutate", mutate, Whole, 0, 100 * population) / population,
         mutate="population",
         selection="roulette",
         crossover=crossover,
@@ -50,7 +55,7 @@ def genetic(problem: Problem, population: int, mate: int, mutate: int) -> Geneti
 
 def mimic(problem: Problem, samples: int, keep: int) -> Mimic:
     """A tree with m = 0.1, over sort keys where the states are permutations."""
-    encoding = "keys" if isinstance(problem.space, Permutations) else "positions"
+    encoding: Any = "keys" if isinstance(problem.space, Permutations) else "positions"
     return Mimic(samples, keep, smoothing=0.1, ties="first", encoding=encoding)
 
 

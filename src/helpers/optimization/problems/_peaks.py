@@ -2,9 +2,12 @@
 
 from typing import Self
 
-from helpers.optimization.checks import whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.problem import Problem
+from helpers.optimization.settings import (
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Bits
 
 
@@ -14,7 +17,7 @@ class Peaks(Problem):
     def __init__(self, size: int, threshold: int | None = None) -> None:
         self.space = Bits(size)
         given = self.size // 5 if threshold is None else threshold
-        self.threshold = whole("threshold", given, 0, self.size)
+        self.threshold = checked("threshold", given, Whole, 0, self.size)
 
     @classmethod
     def generate(cls, size: int, seed: int, threshold: int | None) -> Self:

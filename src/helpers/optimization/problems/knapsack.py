@@ -6,11 +6,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_SIZE, positive, whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import seed_sequence
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    MAX_SIZE,
+    Positive,
+    Size,
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Bits, Integers
 
 Array = np.ndarray
@@ -30,8 +36,8 @@ class Knapsack(Problem):
         for name, numbers in [("weights", self.weights), ("values", self.values)]:
             if not np.all(np.isfinite(numbers) & (numbers > 0)):
                 raise ValueError(f"{name} must all be finite and above 0")
-        self.capacity = positive("capacity", capacity)
-        self.copies = whole("copies", copies, 1, MAX_SIZE - 1)
+        self.capacity = checked("capacity", capacity, Positive)
+        self.copies = checked("copies", copies, Whole, 1, MAX_SIZE - 1)
         size = len(self.weights)
         self.space = Bits(size) if self.copies == 1 else Integers(size, self.copies + 1)
 
@@ -39,7 +45,7 @@ class Knapsack(Problem):
     def random(cls, size: int, seed: int = 0) -> Self:
         """Weights and values from 1 to 100, and room for half of the total weight."""
         rng = np.random.default_rng(seed_sequence(seed))
-        weights, values = rng.integers(1, 101, (2, whole("size", size, 1, MAX_SIZE)))
+        weights, values = rng.integers(1, 101, (2, checked("size", size, Size)))
         return cls(weights, values, np.ceil(weights.sum() / 2))
 
     @classmethod

@@ -5,11 +5,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import MAX_SIZE, positive, whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import seed_sequence
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    MAX_SIZE,
+    Positive,
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Integers
 
 Array = np.ndarray
@@ -31,8 +36,10 @@ class MaxKColor(Problem):
         if pairs.min() < 0 or np.any(pairs[:, 0] == pairs[:, 1]):
             raise ValueError("edges must join two different nodes, counted from 0")
         nodes = int(pairs.max()) + 1
-        size = whole("size", nodes if size is None else size, min(nodes, MAX_SIZE), MAX_SIZE)
-        self.space = Integers(size, whole("colors", colors, 2, MAX_SIZE))
+        size = checked(
+            "size", nodes if size is None else size, Whole, min(nodes, MAX_SIZE), MAX_SIZE
+        )
+        self.space = Integers(size, checked("colors", colors, Whole, 2, MAX_SIZE))
         self.edges = np.unique(np.sort(pairs, axis=1), axis=0).astype(np.uint32, order="C")
         both_ways = np.unique(np.vstack([self.edges, self.edges[:, ::-1]]), axis=0)
         self._neighbours = both_ways[:, 1].copy()
@@ -42,11 +49,16 @@ class MaxKColor(Problem):
     @classmethod
     def random(cls, size: int, seed: int = 0, colors: int = 3, degree: float = 4) -> Self:
         """A graph with about `degree` edges a node, around a hidden colouring without conflicts."""
-        size, colors = whole("size", size, 2, MAX_SIZE), whole("colors", colors, 2, MAX_SIZE)
-        count = int(size * positive("degree", degree) / 2 * colors / (colors - 1))
+        size, colors = (
+            checked("size", size, Whole, 2, MAX_SIZE),
+            checked("colors", colors, Whole, 2, MAX_SIZE),
+        )
+        count = int(size * checked("degree", degree, Positive) / 2 * colors / (colors - 1))
         rng = np.random.default_rng(seed_sequence(seed))
         nodes = rng.permutation(size)  # the k-th of these has the colour k % colors
-        pairs = rng.integers(size, size=(whole("the number of edges", count, 0, MAX_EDGES), 2))
+        pairs = rng.integers(
+            size, size=(checked("the number of edges", count, Whole, 0, MAX_EDGES), 2)
+        )
         pairs = np.vstack([[0, 1], pairs[pairs[:, 0] % colors != pairs[:, 1] % colors]])
         problem = cls(nodes[pairs], colors, size)
         problem._optimum = 0.0

@@ -4,10 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from helpers.optimization.checks import MAX_SIZE, whole
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    MAX_SIZE,
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Integers
 
 Array = np.ndarray
@@ -22,7 +26,7 @@ class Queens(Problem):
     maximize = False
 
     def __init__(self, size: int) -> None:
-        self.space = Integers(whole("size", size, 2, MAX_SIZE), size)
+        self.space = Integers(checked("size", size, Whole, 2, MAX_SIZE), size)
 
     @property
     def optimum(self) -> float:

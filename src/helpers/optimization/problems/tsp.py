@@ -8,13 +8,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.optimization.checks import positive, whole
 from helpers.optimization.distance_matrix import MAX_CITIES, check_city_count, check_distances
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import Rng, below, seed_sequence
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import REVERSE, SWAP, Move, Neighbourhood
 from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.settings import (
+    Positive,
+    Whole,
+    checked,
+)
 from helpers.optimization.spaces import Permutations
 
 Array = np.ndarray
@@ -64,7 +68,7 @@ class TSP(Problem):
         """Cities drawn evenly from the unit square."""
         rng = np.random.default_rng(seed_sequence(seed))
         return cls.from_coordinates(
-            rng.random((whole("the number of cities", size, 2, MAX_CITIES), 2))
+            rng.random((checked("the number of cities", size, Whole, 2, MAX_CITIES), 2))
         )
 
     @classmethod
@@ -117,8 +121,8 @@ class TSP(Problem):
 
 def solve_tsp(problem: TSP, time_limit: float = SOLVER_SECONDS) -> tuple[Array, float]:
     """A shortest tour and its length."""
-    whole("the number of cities to solve exactly", problem.size, 2, MAX_SOLVED_CITIES)
-    tour = _solve(problem, positive("time_limit", time_limit))
+    checked("the number of cities to solve exactly", problem.size, Whole, 2, MAX_SOLVED_CITIES)
+    tour = _solve(problem, checked("time_limit", time_limit, Positive))
     if tour is None:
         raise ValueError(f"no tour of {problem.name} was proved shortest in {time_limit:g} s")
     return tour, problem.fitness(tour)

@@ -23,7 +23,6 @@ from helpers.optimization.algorithms.hill_climbing import HillClimbing
 from helpers.optimization.algorithms.mimic import Mimic
 from helpers.optimization.algorithms.random_search import RandomSearch
 from helpers.optimization.algorithms.steepest_ascent import SteepestAscent
-from helpers.optimization.checks import MAX_COUNT, genes
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.engines.mlrose import substitutes
@@ -31,6 +30,10 @@ from helpers.optimization.engines.mlrose.library import load
 from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.problems.tsp import TSP
 from helpers.optimization.result import Result
+from helpers.optimization.settings import (
+    MAX_COUNT,
+    check_product,
+)
 from helpers.optimization.spaces import Integers, Permutations, Reals
 
 
@@ -152,7 +155,11 @@ def _steepest_ascent(
     algorithm: SteepestAscent, problem: Any, run: SearchRun, fitness: _Fitness
 ) -> Any:
     moves = substitutes.set_neighbours(problem, run, algorithm.move_name(run.problem))
-    genes("the number of neighbours", run.space.size * moves.choices, run.space.size)
+    check_product(
+        "the number of neighbours times the problem's size",
+        run.space.size * moves.choices,
+        run.space.size,
+    )
     restarts = MAX_COUNT if algorithm.restarts is None else algorithm.restarts
     return partial(load().hill_climb, restarts=restarts)
 
@@ -212,7 +219,7 @@ def _with_generations(function: Any, fitness: _Fitness, **settings: Any) -> Any:
 
 def _genetic(algorithm: Genetic, problem: Any, run: SearchRun, fitness: _Fitness) -> Any:
     size = algorithm.population
-    genes("population", size, run.space.size)
+    check_product("population times the problem's size", size, run.space.size)
     substitutes.set_breeding(problem, run, algorithm)
     bred = min((size - algorithm.elite_count + 0.5) / size, 1.0)  # it rounds down
     settings = {"pop_breed_percent": bred, "elite_dreg_ratio": 1.0, "pop_size": size}
