@@ -1,5 +1,6 @@
 PROFILE ?= quick
-PYTHON ?= python3
+# The first of these that suits makes .venv.
+PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
 
 # Commands run in .venv, which make sets up. They run in the active conda environment instead if
 # that has evobook, or in any other environment whose bin folder ENV_BIN names.
@@ -37,7 +38,7 @@ pdf: $(READY) ## Print the book to book/_build/evobook.pdf; needs Chromium
 	@$(EVOBOOK) pdf
 
 lab: $(READY) ## Open the notebooks in JupyterLab
-	$(RUN) jupyterlab notebooks
+	$(RUN) jupyterlab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
 
 test: lint ## Lint, check types and run the tests
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile -ra
@@ -63,10 +64,25 @@ lock: .venv/bin/uv ## Pin the dependencies of pyproject.toml in requirements.loc
 clean: $(READY) ## Remove the rendered book; runs, the cache and downloads stay
 	@$(EVOBOOK) clean
 
+# Outside these limits, requirements.lock has no wheels.
+define SUITS
+import platform, sys
+mac = sys.platform == "darwin" and platform.machine() == "arm64"
+libc, version = platform.libc_ver()
+linux = libc == "glibc" and int(version.split(".")[1]) >= 28 and platform.machine() in ("x86_64", "aarch64")
+sys.exit(not ((3, 11) <= sys.version_info[:2] <= (3, 14) and (mac or linux)))
+endef
+export SUITS
+
 .venv/bin/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"evobook needs Python 3.11 or newer. Name one with: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@for python in $(PYTHON); do \
+		if "$$python" -c "$$SUITS" 2>/dev/null; then \
+			echo "Making .venv with $$python"; exec "$$python" -m venv .venv; \
+		fi; \
+	done; \
+	echo "evobook needs Python 3.11 to 3.14, on Linux with glibc 2.28 or later, or Apple silicon." >&2; \
+	echo "None of these suits: $(PYTHON). Name another with: make PYTHON=/path/to/python" >&2; \
+	exit 1
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
 
 # uv is ten times as fast as pip, but only pip knows a mirror that is set in pip's configuration.

@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - beautifulsoup4>=4.13
   - click
   - cloudpickle
@@ -18,6 +18,7 @@ dependencies:
   - keras>=3.12
   - lark
   - lazy-loader
+  - liac-arff
   - loky
   - matplotlib
   - numba>=0.62
@@ -25,17 +26,19 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs
-  - pooch
   - psutil
   - pyarrow
   - pydantic>=2.7
   - pyyaml
+  - requests
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn
   - sympy
+  - tenacity
   - threadpoolctl
   - tqdm
+  - urllib3>=2
   - pip
   - pip:
       - clevercsv

@@ -1,16 +1,18 @@
 import hashlib
 import io
+import random
 import socket
 import tarfile
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from helpers.datasets import load_dataset, named
+from helpers.datasets import load_dataset, named, transfer
 from helpers.datasets.downloads import DownloadError, fetch, fetch_members
 
-BODY = b"0123456789" * 1000
+BODY = random.Random(0).randbytes(300_000)
 
 
 def sha256(data):
@@ -18,18 +20,35 @@ def sha256(data):
 
 
 class Mirror(BaseHTTPRequestHandler):
-    """Serves `server.body` as the first part of the path says: good, cut, wrong or gone."""
+    """Serves `server.body` in the manner that the first part of the path names."""
 
     def do_GET(self):
-        self.server.requests.append(self.path)
+        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        self.server.requests.append(start)
         manner, body = self.path.split("/")[1], self.server.body
-        self.send_response(404 if manner == "gone" else 200)
+        status = 416 if start >= len(body) else 206
+        if manner == "rangeless":
+            status, start = 200, 0
+        if manner == "gone" or (manner == "busy" and len(self.server.requests) < 3):
+            status = 404 if manner == "gone" else 503
+        body = (body[::-1] if manner == "wrong" else body)[start:]
+        self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write({"cut": body[:100], "wrong": body[::-1]}.get(manner, body))
+        with suppress(ConnectionError):
+            self.wfile.write(body[: {"cut": 0, "flaky": 32_768}.get(manner)])
 
     def log_message(self, *args):
         pass
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(transfer, "FIRST_PAUSE_SECONDS", 0)
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".lock"}
 
 
 @pytest.fixture
@@ -49,8 +68,30 @@ def test_bad_mirrors_are_passed_over_and_the_file_is_fetched_once(server, tmp_pa
     mirrors = server.mirrors("gone", "cut", "wrong", "good")
     for _ in range(2):
         assert fetch(tmp_path / "a+.txt", sha256(BODY), mirrors).read_bytes() == BODY
-    assert len(server.requests) == 4 and "100%" in capsys.readouterr().err
-    assert [path.name for path in tmp_path.iterdir()] == ["a+.txt"]
+    assert len(server.requests) == 3 + transfer.ATTEMPTS and "100%" in capsys.readouterr().err
+    assert files(tmp_path) == {"a+.txt": BODY}
+
+
+def test_a_download_that_keeps_breaking_resumes_each_time(server, tmp_path):
+    assert fetch(tmp_path / "a", sha256(BODY), server.mirrors("flaky")).read_bytes() == BODY
+    assert server.requests == list(range(0, len(BODY), 32_768))
+
+
+@pytest.mark.parametrize(
+    "manner, part, starts",
+    [
+        ("good", BODY[:1000], [1000]),
+        ("good", BODY, [len(BODY)]),
+        ("good", b"garbage", [7, 0]),
+        ("rangeless", BODY[:1000], [1000]),
+        ("busy", BODY[:1000], [1000] * 3),
+    ],
+    ids=["half", "whole", "damaged", "rangeless", "busy"],
+)
+def test_a_later_call_resumes_an_interrupted_one(server, tmp_path, manner, part, starts):
+    (tmp_path / "a.part").write_bytes(part)
+    fetch(tmp_path / "a", sha256(BODY), server.mirrors(manner))
+    assert files(tmp_path) == {"a": BODY} and server.requests == starts
 
 
 def test_a_truncated_file_heals(server, tmp_path):
@@ -62,7 +103,7 @@ def test_failures_are_named_and_leave_the_old_file(server, tmp_path):
     (tmp_path / "a").write_bytes(b"mine")
     with pytest.raises(DownloadError, match=r"damaged.*status 404.*cut short.*wrong checksum"):
         fetch(tmp_path / "a", sha256(BODY), server.mirrors("gone", "cut", "wrong"))
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]
+    assert files(tmp_path) == {"a": b"mine"}
 
 
 def test_an_unwritable_folder_is_named(server, tmp_path):

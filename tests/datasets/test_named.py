@@ -42,6 +42,18 @@ def test_cifar10():
     assert d.classes[d.target[0]] == "frog" and d.features[0, 0, 0].tolist() == [59, 62, 63]
 
 
+@pytest.mark.parametrize(
+    "name, digest",
+    [
+        ("german_credit", "302e9c031561f03f"),
+        ("spambase", "33ccd4b04c48cf15"),
+        pytest.param("nsl_kdd", "07477d769938baa8", marks=needs("nsl_kdd/KDDTest+.txt")),
+    ],
+)
+def test_the_values_are_those_behind_the_published_runs(name, digest):
+    assert load_dataset(name).digest.startswith(digest)
+
+
 def test_a_misspelt_name_lists_the_choices():
     with pytest.raises(ValueError, match="german_credit, spambase, nsl_kdd, cifar10"):
         load_dataset("german")

@@ -225,7 +225,7 @@ def test_rows_without_a_target_are_left_out_aloud(load):
         (CLEAN, {"task": "regression"}, "Regression needs numbers"),
         (CLEAN[:-20], {}, "Row 11 does not have the 6 fields"),
         (CLEAN.replace("\n9,29", "\n\n9,29,5"), {}, "Row 5 does not have"),
-        (CLEAN.replace("30,no", '30,"no').replace('"Paris, TX"', "Paris"), {}, "row 4 is never"),
+        (CLEAN.replace("30,no", '30,"no').replace('"Paris, TX"', "Paris"), {}, "row 4 is not"),
         (CLEAN.replace("age", "city"), {}, "2 columns are named 'city'"),
         (",".join(["a"] * 20_001), {}, "limit is 20,000"),
     ],

@@ -1,3 +1,4 @@
+import gzip
 import re
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.datasets import data_folder
+from helpers.optimization.catalog import problem_file
 from helpers.optimization.tsp_files import read_instance, read_tour
 
 TSPLIB = data_folder() / "tsplib"
@@ -106,6 +108,19 @@ def test_matrix_layouts(read, layout, weights):
 def test_tsplib_as_people_save_it(read, text, name):
     instance = read(text, name)
     assert instance.name == "small" and instance.distances.tolist() == TRIANGLE
+
+
+@pytest.mark.parametrize(
+    "name, text", [("a.tsp.gz", SMALL), ("a.txt.gz", SMALL), ("a.csv.GZ", "x,y\n0,0\n3,0\n0,4\n")]
+)
+def test_gzipped_cities(tmp_path, name, text):
+    (tmp_path / name).write_bytes(gzip.compress(text.encode()))
+    assert read_instance(problem_file(str(tmp_path / name))).distances.tolist() == TRIANGLE
+
+
+def test_coordinates_in_parquet(tmp_path):
+    pd.DataFrame({"x": [0, 3, 0], "y": [0, 0, 4]}).to_parquet(tmp_path / "a.parquet")
+    assert read_instance(tmp_path / "a.parquet").distances.tolist() == TRIANGLE
 
 
 def test_every_truncation_is_refused_by_name(read):

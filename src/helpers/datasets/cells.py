@@ -5,7 +5,7 @@ import io
 import re
 import statistics
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .files import check_file_size, read_text
+from .files import read_bytes, read_text, unzipped_name
 from .limits import MAX_WORKBOOK_BYTES, check_table_size
 from .numbers import is_number
 
@@ -43,17 +43,24 @@ class Cells:
         return [column[position].as_py() for column in self.columns]
 
 
+def is_workbook(path: Path) -> bool:
+    return unzipped_name(path).suffix.lower() in WORKBOOK_SUFFIXES
+
+
 def read_cells(path: Path) -> Cells:
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return _table_within(_read_workbook(path), {})
-    return _table_within(*_read_delimited(read_text(path)))
+    return _table_within(_read_workbook(path), {}) if is_workbook(path) else split(read_text(path))
+
+
+def split(text: str) -> Cells:
+    return _table_within(*_read_delimited(text))
 
 
 def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
     """Return the rows of the usual width, and the text of the others by row number."""
     import clevercsv
 
-    text = text.replace("\0", "")
+    # Files that were joined keep their byte-order marks.
+    text = text.replace("\0", "").replace("\ufeff", "")
     lines = text.lstrip()[:SAMPLE_CHARACTERS].splitlines()
     sample = "\n".join(lines[: min(SAMPLE_LINES, max(1, len(lines) - 1))])
     if not sample:
@@ -80,9 +87,8 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
         return "skip" if len(irregular) <= 10_000 else "error"
 
     names = [str(position) for position in range(width)]
-    data = text.encode()
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
+        pa.BufferReader(text.encode()),
         # Arrow numbers the rows only on one thread.
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
         pyarrow.csv.ParseOptions(
@@ -95,19 +101,42 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
     )
     numbers = np.arange(1, table.num_rows + len(irregular) + 1)
     rows = np.delete(numbers, [number - 1 for number in irregular])
-    columns = table.columns
-    if data.count(b'"') % 2 and table.num_rows and "\n" in columns[-1][-1].as_py():
-        raise ValueError(f"A quotation mark in row {rows[-1]} is never closed.")
+    line_ends = max(text.count(end, 0, -1) for end in "\r\n") - text.endswith("\r\n")
+    if len(numbers) <= line_ends:  # some row takes several lines
+        _refuse_stray_quotes(text, separator, width)
     filled = {row: line for row, line in irregular.items() if line.strip(f" \t{separator}")}
-    return Cells(columns, rows, separator, ()), filled
+    return Cells(table.columns, rows, separator, ()), filled
+
+
+def _refuse_stray_quotes(text: str, separator: str, width: int) -> None:
+    """A quoted value may hold line ends, but not whole rows, as it does between two ditto marks."""
+    lines = io.StringIO(text, newline="").readlines()
+    # A comma in prose is followed by a space; one between fields is not, or is so in every row.
+    is_spaced = all(f"{separator} " in line for line in lines[:5] if separator in line)
+    between_fields = re.compile(re.escape(separator) + ("" if is_spaced else "(?! )"))
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    for row in count(1):
+        start, is_closed = reader.line_num, True
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            is_closed = False
+        taken = [line for line in lines[start : reader.line_num] if line.strip()]
+        are_rows = (len(between_fields.findall(line)) >= width - 1 for line in taken)
+        if len(taken) > 1 and (not is_closed or all(are_rows)):
+            raise ValueError(
+                f"A quotation mark in row {row} is not closed there, and would swallow the next "
+                "rows. Remove it, or write the value that it stands for."
+            )
 
 
 def _read_workbook(path: Path) -> Cells:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    check_file_size(path, MAX_WORKBOOK_BYTES)
+    content = io.BytesIO(read_bytes(path, MAX_WORKBOOK_BYTES))
     try:
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_filelike(content) as workbook:
             sheets = [
                 workbook.get_sheet_by_name(name, load_merged_cells=False)
                 for name in workbook.sheet_names

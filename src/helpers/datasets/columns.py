@@ -13,6 +13,10 @@ from .table_files import tidy
 
 IDENTIFIER_WORDS = {"id", "uuid", "guid"}
 COUNTER_WORDS = {"index", "key", "no", "nr", "num", "number", "code", "row", "ref", "account"}
+RUN_TOGETHER_ID = re.compile(r"\w{3,}[^aiou]id")  # customerid, but not prepaid or steroid
+DATE_WORDS = {"date", "datum", "dob", "birthdate", "birthday"}
+# A spreadsheet's count of days, from 1927 to 2119; and dates written as 20240131.
+NUMBERED_DATES = ((10_000, 80_000), (19_000_101, 21_001_231))
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{2,4}}|\d{{4}}[-/.]\d\d?[-/.]\d|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}"
@@ -44,22 +48,22 @@ def find_column(frame: pd.DataFrame, name: object, role: str) -> str:
     hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
     raise ValueError(
         f"{role} names {wanted!r}, which is not a column.{hint} "
-        f"The columns are {listing(frame.columns)}."
+        f"The columns are {quoted(frame.columns)}."
     )
 
 
-def listing(names: Iterable[object], limit: int = 30) -> str:
-    quoted = [repr(str(name)[:60]) for name in names]
-    if len(quoted) > limit:
-        quoted[limit - 1 : -1] = [f"{len(quoted) - limit:,} more"]
-    return ", ".join(quoted)
+def quoted(names: Iterable[object], limit: int = 30) -> str:
+    texts = [repr(str(name)[:60]) for name in names]
+    if len(texts) > limit:
+        texts[limit - 1 : -1] = [f"{len(texts) - limit:,} more"]
+    return ", ".join(texts)
 
 
 def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def reason_to_leave_out(column: pd.Series) -> str | None:
+def reason_to_leave_out(column: pd.Series, is_unnamed: bool = False) -> str | None:
     """Why the column is no feature, or None if it is one.
 
     An identifier often follows the order in which rows were collected, and so leaks the target.
@@ -72,7 +76,13 @@ def reason_to_leave_out(column: pd.Series) -> str | None:
         values = values[~np.isnan(values)]
         if not len(values):
             return "empty"
-        return "an identifier" if _numbers_identify_rows(values, name) else None
+        is_date = DATE_WORDS.intersection(name) and "to" not in name  # unlike sales_to_date
+        if is_date and any(a <= values.min() and values.max() <= b for a, b in NUMBERED_DATES):
+            return "dates or times"
+        last = name[-1] if name else ""
+        counts = last in COUNTER_WORDS or RUN_TOGETHER_ID.fullmatch(last) or "unnamed" in name
+        is_identifier = _numbers_identify_rows(values, bool(counts or is_unnamed))
+        return "an identifier" if is_identifier else None
 
     present = column[~column.astype("string").str.lower().isin(MISSING)].dropna()
     distinct = pd.Series(present.unique()).astype(str)
@@ -85,7 +95,7 @@ def reason_to_leave_out(column: pd.Series) -> str | None:
     return None
 
 
-def _numbers_identify_rows(values: np.ndarray, name: list[str]) -> bool:
+def _numbers_identify_rows(values: np.ndarray, named_so: bool) -> bool:
     if len(values) < 5 or (values != np.round(values)).any() or not np.isfinite(values).all():
         return False
     distinct = pd.unique(values)
@@ -93,9 +103,13 @@ def _numbers_identify_rows(values: np.ndarray, name: list[str]) -> bool:
         return False
     steps = np.diff(distinct)
     low, high = values.min(), values.max()
+    span, repeats = high - low + 1, len(values) - len(distinct)
+    # A quantity repeats itself at least this often by chance. A counter with gaps does not.
+    chance_repeats = len(values) + span * np.expm1(-len(values) / span)
     return bool(
-        COUNTER_WORDS.intersection(name[-1:])
-        or high - low + 1 == len(distinct)
+        named_so
+        or len(distinct) >= 0.9 * span
+        or chance_repeats >= 10 + 4 * repeats
         or (len(distinct) >= 20 and ((steps > 0).all() or (steps < 0).all()))
         or (low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}"))
     )
@@ -133,16 +147,23 @@ def check_numbers(column: pd.Series, way_out: str = "") -> None:
         )
 
 
+def has_leading_zeros(spelled: pd.Series) -> bool:
+    """Whether some are written as 007 is, which makes numbers codes. 07 may be a month."""
+    return not is_numeric(spelled) and bool(spelled.astype("string").str.fullmatch(r"0\d\d+").any())
+
+
 def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series, list[str]]:
     """Return the column as sorted categories, and the spellings that were merged into others.
 
     Labels that differ only in case, spacing or a final full stop are one, under their commonest
-    spelling, unless `verbatim`.
+    spelling, unless `verbatim`, or the column is declared to hold categories.
     """
+    verbatim = verbatim or isinstance(column.dtype, pd.CategoricalDtype)
     counts = column.value_counts()
     counts = counts[counts > 0]
     if is_numeric(column):
-        labels = {value: f"{value:.15g}" for value in sorted(counts.index)}
+        form = ".15g" if column.dtype.kind == "f" else "d"
+        labels = {value: format(value, form) for value in sorted(counts.index)}
         categories = list(dict.fromkeys(labels.values()))
     else:
         spellings: dict[str, str] = {}
@@ -153,6 +174,9 @@ def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series,
                 key = text if verbatim else text.casefold().removesuffix(".")
                 labels[value] = spellings.setdefault(key, text)
         categories = [spellings[key] for key in sorted(spellings)]
+        numbers = pd.to_numeric(categories, errors="coerce")
+        if not np.isnan(numbers).any():
+            categories = [categories[position] for position in np.argsort(numbers, kind="stable")]
     merged = [
         text
         for value, label in labels.items()

@@ -21,9 +21,10 @@ class Dataset:
 
     Attributes:
         name: A named set's name, or the stem of a user's file.
-        features: float32 of shape (rows, columns), with categories one-hot and NaN where a number
-            is missing; or images of shape (rows, height, width, channels).
-        target: int32 positions in `classes`, or float32 values for regression.
+        features: Of shape (rows, columns), with categories one-hot and NaN where a number is
+            missing; or images of shape (rows, height, width, channels). Numbers are float32, or
+            float64 if that would blur a column, so scale them before you round them.
+        target: int32 positions in `classes`, or for regression numbers of either precision.
         classes: The labels; of two, the second is the positive class. Empty for regression.
         feature_names: A name for each column, `column=value` for a category. Empty for images.
         test_rows: The rows of the publisher's test set, if there is one.

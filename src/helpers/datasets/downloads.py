@@ -1,6 +1,5 @@
 """Fetch the large data sets once, and check them at every use."""
 
-import hashlib
 import os
 import tarfile
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-TIMEOUT_SECONDS = 30
+from helpers.runs.digests import file_digest
 
 
 class DownloadError(ValueError):
@@ -23,47 +22,42 @@ def data_folder() -> Path:
 
 
 def is_intact(path: Path, sha256: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    return path.is_file() and file_digest(path) == sha256
 
 
 def fetch(path: Path, sha256: str, mirrors: Sequence[str]) -> Path:
     """Return `path`, after downloading it from the first mirror that works unless it is intact.
 
-    Each mirror is the address of a folder that holds a file of the same name. A download replaces
-    what is on disk only once its checksum is right.
+    Each mirror is the address of a folder that holds a file of the same name. A download grows in
+    a `.part` file, from which a later call resumes, and replaces what is on disk only once its
+    checksum is right.
     """
     if is_intact(path, sha256):
         return path
 
-    import pooch
-    import requests
+    from .transfer import download
 
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+    partial = path.with_name(f"{path.name}.part")
     failures = []
-    for url in (mirror + path.name for mirror in mirrors):
-        try:
-            pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
-            return path
-        except requests.HTTPError as error:
-            failures.append(f"{url} (status {getattr(error.response, 'status_code', 'unknown')})")
-        except requests.exceptions.ChunkedEncodingError:
-            failures.append(f"{url} (the download was cut short)")
-        except requests.RequestException:
-            failures.append(f"{url} (no connection)")
-        except ValueError:
-            failures.append(f"{url} (wrong checksum)")
-        except OSError as error:
-            raise DownloadError(
-                f"Cannot save {path}: {error.strerror}. "
-                "Set EVOBOOK_DATA to a writable folder with room for it."
-            ) from error
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            if is_intact(path, sha256):  # another process has just fetched it
+                return path
+            for url in (mirror + path.name for mirror in mirrors):
+                if failure := download(url, partial, sha256):
+                    failures.append(f"{url} ({failure})")
+                else:
+                    return partial.replace(path)
+    except OSError as error:
+        raise DownloadError(
+            f"Cannot save {path}: {error.strerror}. "
+            "Set EVOBOOK_DATA to a writable folder with room for it."
+        ) from error
     raise DownloadError(
         f"{path.name} is {'damaged' if path.exists() else 'missing'} and could not be downloaded "
-        f"from {' or '.join(failures)}. Get the file another way and save it as {path}, or set "
+        f"from {' or '.join(failures)}. The same command tries again, and resumes. "
+        f"Or get the file another way and save it as {path}, or set "
         f"EVOBOOK_DATA to a folder that holds {path.parent.name}/{path.name}. "
         f"Its SHA-256 is {sha256}."
     )

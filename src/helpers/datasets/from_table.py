@@ -1,7 +1,7 @@
 """Make a data set of a user's table or arrays."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -12,15 +12,17 @@ from .columns import (
     as_categories,
     check_numbers,
     find_column,
+    has_leading_zeros,
     is_numeric,
-    listing,
+    quoted,
     reason_to_leave_out,
 )
 from .limits import MAX_CATEGORIES, MAX_MAGNITUDE, MIN_ROWS
 from .one_hot import encode_features
-from .options import TaskChoice
-from .table_files import with_numbers_parsed
-from .target_column import check_target, merged_note, read_target
+from .options import Decimal, TaskChoice
+from .precision import narrowed
+from .table_files import UNNAMED, header_names, with_numbers_parsed
+from .target_column import MAX_NUMBERED_CLASSES, check_target, merged_note, read_target
 
 
 class Contents(TypedDict):
@@ -42,25 +44,33 @@ def from_table(
     numeric: Sequence[str] = (),
     task: TaskChoice = "auto",
     positive: object = None,
+    decimal: Decimal = "auto",
 ) -> Contents:
-    """Encode a table from `read_table`. The options are those of `load_dataset`."""
+    """Encode a table from `read_as_spelled`. The options are those of `load_dataset`."""
     if target is None or target == "":
-        raise ValueError(f"Set target to the column to predict: {listing(frame.columns)}.")
+        raise ValueError(f"Set target to the column to predict: {quoted(frame.columns)}.")
     notes = list(frame.attrs.get("notes", ()))
     target = find_column(frame, target, "target")
     ignored, as_labels, as_numbers = (
         {find_column(frame, c, role) for c in ([names] if isinstance(names, str) else names)}
         for role, names in (("ignore", ignore), ("categorical", categorical), ("numeric", numeric))
     )
-    if target in as_labels and task == "auto":
+    if task == "regression":
+        as_labels.discard(target)
+    elif target in as_labels and task == "auto":
         task = "classification"
+    # A data frame saves its index as a first column, the only one without a name.
+    unnamed = [UNNAMED.format(n) in frame.columns for n in (1, 2)] == [True, False]
+    spelled = frame.drop(columns=list(ignored - {target}))
+    typed = with_numbers_parsed(spelled, decimal, as_labels)
+    spelled.attrs = typed.attrs = {}  # pandas would copy them into every column
     present, values, classes, target_notes = _encode_target(
-        frame[target], task, positive, verbatim=target in as_labels
+        typed.pop(target), spelled[target], task, positive, verbatim=target in as_labels
     )
-    frame = frame.drop(columns=[target, *ignored])
-    frame.attrs = {}  # pandas would copy them into every column
+    if not present.all():
+        typed, spelled = typed[present], spelled[present]
     features, feature_notes = _choose_features(
-        frame if present.all() else frame[present], as_labels, as_numbers
+        typed, spelled, as_labels, as_numbers, UNNAMED.format(1) if unnamed else None
     )
     matrix, names = encode_features(features)
     notes += target_notes + feature_notes
@@ -80,12 +90,17 @@ def from_arrays(x: ArrayLike, y: ArrayLike, task: TaskChoice, positive: object) 
         )
     if np.shape(x)[0] != np.shape(y)[0]:
         raise ValueError(f"x has {np.shape(x)[0]:,} rows, but y has {np.shape(y)[0]:,}.")
-    column = with_numbers_parsed(pd.DataFrame({"y": np.ravel(y)}))["y"]
-    present, values, classes, notes = _encode_target(column, task, positive, verbatim=True)
+    labels = pd.DataFrame({"y": np.ravel(y)})
+    column = with_numbers_parsed(labels)["y"]
+    if labels["y"].dtype.kind in "OU" and task != "regression":
+        distinct = labels["y"][column.notna()].nunique()
+        if column.nunique() < distinct <= MAX_NUMBERED_CLASSES:  # codes such as 1.1 and 1.10
+            column, task = labels["y"], "classification"
+    present, values, classes, notes = _encode_target(column, column, task, positive, verbatim=True)
 
     if isinstance(x, pd.DataFrame):
-        frame = with_numbers_parsed(x.rename(columns=str)[present])
-        chosen, feature_notes = _choose_features(frame, set(), set())
+        spelled = x.set_axis(header_names(x.columns), axis=1)[present]
+        chosen, feature_notes = _choose_features(with_numbers_parsed(spelled), spelled)
         features, names = encode_features(chosen)
         return Contents(
             features=features,
@@ -100,7 +115,9 @@ def from_arrays(x: ArrayLike, y: ArrayLike, task: TaskChoice, positive: object) 
         raise ValueError("x must hold numbers. For categories, pass a data frame.")
     if features.dtype.kind == "f" and (np.abs(features) > MAX_MAGNITUDE).any():
         raise ValueError(f"x holds infinity, or a number beyond the limit of {MAX_MAGNITUDE:g}.")
-    if features.ndim == 2 or features.dtype != np.uint8:
+    if features.ndim == 2:
+        features = narrowed(features)
+    elif features.dtype != np.uint8:
         features = features.astype(np.float32, copy=False)
     names = tuple(f"x{i}" for i in range(features.shape[1])) if features.ndim == 2 else ()
     return Contents(
@@ -109,10 +126,10 @@ def from_arrays(x: ArrayLike, y: ArrayLike, task: TaskChoice, positive: object) 
 
 
 def _encode_target(
-    column: pd.Series, task: TaskChoice, positive: object, verbatim: bool
+    column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
 ) -> tuple[np.ndarray, np.ndarray, tuple[str, ...], list[str]]:
     """Return which rows have a target, their values, the classes and notes."""
-    target, notes = read_target(column, task, positive, verbatim)
+    target, notes = read_target(column, spelled, task, positive, verbatim)
     present = target.notna().to_numpy()
     if present.sum() < MIN_ROWS:
         raise ValueError(
@@ -127,12 +144,16 @@ def _encode_target(
     target = target[present]
     check_target(target)
     if is_numeric(target):
-        return present, target.to_numpy(np.float32), (), notes
+        return present, narrowed(target.to_numpy(float)), (), notes
     return present, target.cat.codes.to_numpy(np.int32), tuple(target.cat.categories), notes
 
 
 def _choose_features(
-    frame: pd.DataFrame, as_labels: set[str], as_numbers: set[str]
+    frame: pd.DataFrame,
+    spelled: pd.DataFrame,
+    as_labels: Collection[str] = (),
+    as_numbers: Collection[str] = (),
+    index: str | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the columns to learn from, as numbers or categories, and notes."""
     features: dict[str, pd.Series] = {}
@@ -140,16 +161,25 @@ def _choose_features(
     notes = []
     for name, column in frame.items():
         if name not in as_labels:
-            if name not in as_numbers and (reason := reason_to_leave_out(column)):
+            if name not in as_numbers and (reason := reason_to_leave_out(column, name == index)):
                 left_out[reason].append(name)
                 continue
             check_numbers(column, " Or name the column in categorical or in ignore.")
-            if is_numeric(column):
+            if not is_numeric(column):
+                if name in as_numbers:
+                    raise ValueError(f"numeric names {name!r}, which holds {quoted(column[:3])}.")
+            elif name in as_numbers or not has_leading_zeros(spelled[name]):
                 features[name] = column
                 continue
-            if name in as_numbers:
-                raise ValueError(f"numeric names {name!r}, which holds {listing(column[:3])}.")
+            else:
+                column = spelled[name].where(column.notna())
+                notes.append(
+                    f"Read {name!r} as codes, since it has leading zeros. If it is a quantity, "
+                    "name it in numeric."
+                )
         features[name], merged = as_categories(column, verbatim=name in as_labels)
+        if merged and len(features[name].cat.categories) == 1:  # as with the genotypes AA, Aa, aa
+            features[name], merged = as_categories(column, verbatim=True)
         count = len(features[name].cat.categories)
         if count > MAX_CATEGORIES:
             raise ValueError(
@@ -159,7 +189,7 @@ def _choose_features(
         if merged:
             notes.append(merged_note(name, merged))
 
-    reasons = "; ".join(f"{listing(names, 10)} ({reason})" for reason, names in left_out.items())
+    reasons = "; ".join(f"{quoted(names, 10)} ({reason})" for reason, names in left_out.items())
     advice = f"Left out {reasons}. To use such a column, name it in numeric or in categorical."
     if not features:
         raise ValueError(f"No column is left to learn from. {advice if left_out else ''}".strip())

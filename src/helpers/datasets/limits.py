@@ -1,6 +1,7 @@
 """The largest and smallest tables that are accepted."""
 
 MAX_TEXT_BYTES = 500_000_000
+MAX_ARFF_BYTES = 100_000_000
 MAX_WORKBOOK_BYTES = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000

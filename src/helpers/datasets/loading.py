@@ -5,10 +5,10 @@ from pathlib import Path
 
 from . import named
 from .dataset import Dataset
-from .files import naming
+from .files import naming, unzipped_name
 from .from_table import from_table
 from .options import NAMED_SETS, Decimal, TaskChoice, check_source
-from .table_files import read_table
+from .table_files import read_as_spelled
 
 
 def load_dataset(
@@ -22,7 +22,7 @@ def load_dataset(
     positive: object = None,
     decimal: Decimal = "auto",
 ) -> Dataset:
-    """Load one of `NAMED_SETS`, or a CSV, Excel or Parquet table.
+    """Load one of `NAMED_SETS`, or a CSV, Excel, Parquet or ARFF table, gzipped or not.
 
     Identifiers, dates and rows without a target are left out, and the result's `notes` say so.
 
@@ -50,15 +50,15 @@ def load_dataset(
         return getattr(named, str(source))()
 
     path = Path(source).expanduser()
-    frame = read_table(path, decimal)
     with naming(path):
         contents = from_table(
-            frame,
+            read_as_spelled(path),
             target,
             ignore=ignore,
             categorical=categorical,
             numeric=numeric,
             task=task,
             positive=positive,
+            decimal=decimal,
         )
-    return Dataset(path.stem, **contents)
+    return Dataset(unzipped_name(path).stem, **contents)

@@ -1,7 +1,7 @@
 """Read columns of text as numbers, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import get_args
 
@@ -29,6 +29,7 @@ def _pattern(mark: str, group: str) -> str:
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _NUMBER = re.compile("|".join(PATTERNS.values()), re.IGNORECASE)
 _GROUPED_BY_POINTS = r"^[+-]?([1-9]\d{0,2}\.\d{3}|\d+)$"
+_COULD_BE_LISTS = r"^([1-9]\d?,[1-9]\d?|[^,]*)$"  # such as the options ticked in a survey
 
 
 def is_number(text: str) -> bool:
@@ -38,36 +39,47 @@ def is_number(text: str) -> bool:
 
 
 def parse_numbers(
-    columns: Sequence[pa.Array], decimal: Decimal = "auto", separator: str | None = None
-) -> list[np.ndarray | None]:
-    """Return each column as float64 with NaN for gaps, or None if it is not all numbers.
+    columns: Mapping[str, pa.Array], decimal: Decimal = "auto", separator: str | None = None
+) -> dict[str, np.ndarray]:
+    """Return the columns that hold only numbers and gaps, as float64 with NaN for the gaps.
 
-    A column such as `1,234` reads two ways. It follows `decimal`, or else the mark that the other
-    columns use, and is refused if neither settles it.
+    A column that reads two ways follows `decimal`, or else the one mark that other columns prove.
+    It is refused if neither settles it.
     """
     if decimal not in get_args(Decimal):
         raise ValueError(f"decimal must be 'auto', '.' or ',', not {decimal!r}.")
-    readings = [_readings(column) for column in columns]
-    marks = {mark for reading in readings if len(reading) == 1 for mark in reading} - {"either"}
-    parsed: list[np.ndarray | None] = []
-    for column, reading in zip(columns, readings, strict=True):
-        if len(reading) < 2:
-            parsed.append(next(iter(reading.values()), None))
+    readings = {name: found for name, column in columns.items() if (found := _readings(column))}
+    commas = [name for name, found in readings.items() if found.keys() == {","}]
+    has_points = any(found.keys() == {"."} for found in readings.values())
+    has_commas = not all(_all_match(columns[name], _COULD_BE_LISTS) for name in commas)
+    is_doubtful = has_points or (not has_commas and separator != ";")
+    if commas and (decimal == "." or (decimal == "auto" and is_doubtful)):
+        example = columns[commas[0]].filter(pc.match_substring(columns[commas[0]], ","))[0]
+        raise ValueError(
+            f"Column {commas[0]!r} has {example.as_py()!r}, which may be a number or a list. Set "
+            "decimal to ',' if it is a number, or else name the column in categorical or in ignore."
+        )
+
+    parsed = {}
+    for name, found in readings.items():
+        if len(found) == 1:
+            (parsed[name],) = found.values()
         elif decimal != "auto":
-            parsed.append(reading[decimal])
-        elif len(marks) == 1:
-            parsed.append(reading[next(iter(marks))])
+            parsed[name] = found[decimal]
         else:
-            position = np.nanargmax(np.abs(reading["."] - reading[","]))
-            example = column[position].as_py()
-            # Semicolons suggest a country where a point groups thousands.
-            if "," in example or separator == ";":
+            position = np.nanargmax(np.abs(found["."] - found[","]))
+            example = columns[name][position].as_py()
+            # Only semicolons suggest a country where a point groups thousands.
+            if has_commas and ("," in example or separator == ";"):
+                parsed[name] = found[","]
+            elif has_points or not ("," in example or separator == ";" or has_commas):
+                parsed[name] = found["."]
+            else:
                 raise ValueError(
-                    f"{example!r} may mean {reading['.'][position]:g} or "
-                    f"{reading[','][position]:g}. Set decimal to '.' or ',' to name the decimal "
+                    f"In column {name!r}, {example!r} may mean {found['.'][position]:g} or "
+                    f"{found[','][position]:g}. Set decimal to '.' or ',' to name the decimal "
                     "mark, or save the numbers without thousands separators."
                 )
-            parsed.append(reading["."])
     return parsed
 
 
@@ -90,12 +102,13 @@ def _readings(column: pa.Array) -> dict[str, np.ndarray]:
     text = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
     text = pc.if_else(pc.is_in(text, pa.array(MISSING_AMONG_NUMBERS)), None, text)
     units = pc.extract_regex(text, f"(?P<unit>{UNIT})").drop_null().field("unit").unique()
-    if len(units) > 1:
+    is_percent = units.to_pylist() == ["%"]
+    # Beside 50%, a bare 0.5 may be a half or half a percent.
+    if len(units) > 1 or (is_percent and not _all_match(text, "%|^[0.,]+$")):
         return {}
     text = pc.replace_substring(text, "\N{MINUS SIGN}", "-")
     if len(units):
         text = pc.replace_substring_regex(text, f" *{UNIT} *", "")
-    divisor = 100 if units.to_pylist() == ["%"] else 1
 
     readings = {}
     for mark, group in (".,", ",."):
@@ -103,7 +116,7 @@ def _readings(column: pa.Array) -> dict[str, np.ndarray]:
             plain = text
             for filler in f"{group} '":
                 plain = pc.replace_substring(plain, filler, "")
-            values = _floats(pc.replace_substring(plain, mark, ".")) / divisor
+            values = _floats(pc.replace_substring(plain, mark, ".")) / (100 if is_percent else 1)
             readings[mark] = values[encoded.indices.to_numpy()]
     if len(readings) == 2 and np.array_equal(readings["."], readings[","], equal_nan=True):
         return {"either": readings["."]}

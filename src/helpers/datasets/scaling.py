@@ -12,19 +12,22 @@ Scaling = Literal["minmax", "standard", "none"]
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """Maps features to `(features - offset) / spread` in float32, with `fill` in place of NaN."""
+    """Maps features to `(features - offset) / spread`, with `fill` in place of NaN.
+
+    The result is float32, to which float64 features are rounded only after they are scaled.
+    """
 
     offset: np.ndarray
     spread: np.ndarray
     fill: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        scaled = features.astype(np.float32)
+        scaled = features.astype(np.result_type(features, np.float32))
         if features.dtype.kind == "f":
             np.copyto(scaled, self.fill, where=np.isnan(scaled))
         scaled -= self.offset
         scaled /= self.spread
-        return scaled
+        return scaled.astype(np.float32, copy=False)
 
 
 def fit_scaler(dataset: Dataset, train_rows: np.ndarray, method: Scaling = "minmax") -> Scaler:
@@ -40,7 +43,7 @@ def fit_scaler(dataset: Dataset, train_rows: np.ndarray, method: Scaling = "minm
 
     train = dataset.features[train_rows]
     missing = np.isnan(train)
-    fill = np.zeros(train.shape[1], np.float32)
+    fill = np.zeros(train.shape[1], train.dtype)
     # A column that is whole in training may still have gaps in other rows.
     gapped = np.isnan(dataset.features.min(axis=0))
     for column in np.flatnonzero(gapped & ~missing.all(axis=0)):
@@ -52,7 +55,7 @@ def fit_scaler(dataset: Dataset, train_rows: np.ndarray, method: Scaling = "minm
     offset, spread = train.min(axis=0), np.ptp(train, axis=0)
     varies = spread > 0
     if method == "standard":
-        offset = train.mean(axis=0, dtype=np.float64).astype(np.float32)
+        offset = train.mean(axis=0, dtype=np.float64).astype(train.dtype)
         train -= offset
         spread = np.sqrt(np.einsum("ij,ij->j", train, train, dtype=np.float64) / len(train))
-    return Scaler(offset, np.where(varies, spread, 1).astype(np.float32), fill)
+    return Scaler(offset, np.where(varies, spread, 1).astype(train.dtype), fill)

@@ -35,7 +35,12 @@ def split_rows(
         distinct, copies = np.unique(dataset.duplicate_groups[rows], return_inverse=True)
         if len(distinct) >= max(2, MIN_DISTINCT_SHARE * len(rows)):
             groups = copies
-    held = _draw(_strata(dataset, rows), groups, round(fraction * len(rows)), seed)
+    size = round(fraction * len(rows))
+    if dataset.task == "binary":
+        size = max(2, min(size, len(rows) - 2))
+    held = _draw(_strata(dataset, rows), groups, size, seed)
+    if dataset.task == "binary":
+        _check_both_classes(dataset, rows[~held], rows[held])
     return rows[~held], rows[held]
 
 
@@ -47,6 +52,18 @@ def subsample_rows(dataset: Dataset, rows: np.ndarray | None, size: int, seed: S
     if size >= len(rows):
         return rows
     return rows[_draw(_strata(dataset, rows), np.arange(len(rows)), size, seed)]
+
+
+def _check_both_classes(dataset: Dataset, *parts: np.ndarray) -> None:
+    """On one class alone, every model gets the same score."""
+    counts = np.array([np.bincount(dataset.target[part], minlength=2) for part in parts])
+    if not counts.all():
+        rare = counts.min(axis=0).argmin()
+        raise ValueError(
+            f"Too few rows of the class {dataset.classes[rare]!r} to measure: a split of "
+            f"{counts.sum():,} rows has {counts[:, rare].sum()} of it, and needs different ones on "
+            "each side. Use more rows of it."
+        )
 
 
 def _rows_or_all(dataset: Dataset, rows: np.ndarray | None) -> np.ndarray:

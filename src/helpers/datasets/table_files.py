@@ -1,16 +1,19 @@
-"""Read a user's CSV, Excel or Parquet file as named, typed columns."""
+"""Read a user's CSV, Excel, Parquet or ARFF file as named, typed columns."""
 
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
-from .cells import Cells, read_cells
-from .files import naming
+from .arff_files import is_arff, read_arff
+from .cells import Cells, is_workbook, read_cells, split
+from .files import naming, open_bytes, read_text, unzipped_name
 from .limits import check_table_size
 from .numbers import MISSING_AMONG_NUMBERS, is_number, parse_numbers
 from .options import Decimal
@@ -27,25 +30,63 @@ def read_table(path: str | Path, decimal: Decimal = "auto") -> pd.DataFrame:
     """
     path = Path(path).expanduser()
     with naming(path):
-        if path.suffix.lower() in {".parquet", ".pq"}:
-            return _read_parquet(path, decimal)
+        return with_numbers_parsed(read_as_spelled(path), decimal)
+
+
+def is_parquet(path: Path) -> bool:
+    return unzipped_name(path).suffix.lower() in {".parquet", ".pq"}
+
+
+def read_as_spelled(path: Path) -> pd.DataFrame:
+    """Read a table, leaving as text whatever the file does not declare to be numbers."""
+    if is_parquet(path):
+        return _read_parquet(path)
+    if is_workbook(path):
         cells = read_cells(path)
-        return table_from_cells(cells, _has_header(cells), decimal)
+    elif is_arff(text := read_text(path)):
+        return _numbered(*read_arff(text))
+    else:
+        cells = split(text)
+    return table_from_cells(cells, _has_header(cells))
 
 
-def table_from_cells(cells: Cells, has_header: bool, decimal: Decimal = "auto") -> pd.DataFrame:
-    start = int(has_header)
-    names = cells.row(0) if has_header else [""] * len(cells.columns)
-    columns = [column[start:] for column in cells.columns]
-    numbers = parse_numbers(columns, decimal, cells.separator)
-    typed = [
-        column.to_pandas().array if values is None else values
-        for column, values in zip(columns, numbers, strict=True)
-    ]
-    frame = pd.DataFrame(dict(zip(_column_names(names), typed, strict=True)), copy=False)
-    frame.index = pd.Index(cells.rows[start:], name="row")
-    frame.attrs["notes"] = cells.notes
+def table_from_cells(cells: Cells, has_header: bool) -> pd.DataFrame:
+    names = header_names(cells.row(0) if has_header else [""] * len(cells.columns))
+    texts = (pd.arrays.ArrowStringArray(column) for column in cells.columns)
+    rows = pd.Index(cells.rows, name="row")
+    frame = pd.DataFrame(dict(zip(names, texts, strict=True)), rows, copy=False)
+    notes = list(cells.notes)
+    if has_header:
+        repeats = _repeated_headers(cells)
+        frame = frame.drop(rows[[0, *repeats]]) if repeats else frame[1:]
+        if repeats:
+            notes.append(f"Left out the repeats of the header, from row {rows[repeats[0]]} on.")
+    frame.attrs = {"notes": tuple(notes), "separator": cells.separator}
     return frame
+
+
+def _repeated_headers(cells: Cells) -> list[int]:
+    """The positions of the headers of further files that were joined to the first."""
+    header = [name.lower() for name in cells.row(0)]
+    if all(is_number(name) or not name for name in header):
+        return []  # a row of data may look the same
+    found, names = np.arange(1, len(cells.rows)), pa.array(header)
+    for column in cells.columns:
+        is_name = pc.is_in(pc.utf8_lower(column.take(found)), names)
+        found = found[is_name.to_numpy(zero_copy_only=False)]
+        if not len(found):
+            break
+    repeats = []
+    for position in found.tolist():
+        row = [text.lower() for text in cells.row(position)]
+        if row == header:
+            repeats.append(position)
+        elif sorted(row) == sorted(header):
+            raise ValueError(
+                f"Row {cells.rows[position]} repeats the header in another order. Give the joined "
+                "files the same order of columns."
+            )
+    return repeats
 
 
 def tidy(text: str) -> str:
@@ -68,8 +109,8 @@ def _has_header(cells: Cells) -> bool:
     )
 
 
-def _column_names(header: list[str]) -> list[str]:
-    names = [tidy(name) or UNNAMED.format(number) for number, name in enumerate(header, 1)]
+def header_names(header: Iterable[object]) -> list[str]:
+    names = [tidy(str(name)) or UNNAMED.format(number) for number, name in enumerate(header, 1)]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise ValueError(
@@ -79,33 +120,39 @@ def _column_names(header: list[str]) -> list[str]:
     return names
 
 
-def _read_parquet(path: Path, decimal: Decimal) -> pd.DataFrame:
-    with path.open("rb") as file:
+def _read_parquet(path: Path) -> pd.DataFrame:
+    with open_bytes(path) as file:
         parquet = pyarrow.parquet.ParquetFile(file)
         check_table_size(parquet.metadata.num_rows, parquet.metadata.num_columns)
         table = parquet.read()
-    if not table.num_columns:
-        raise ValueError("The file holds no table.")
     for position, field in enumerate(table.schema):
         if pa.types.is_decimal(field.type):
             table = table.set_column(position, field.name, table[position].cast(pa.float64()))
     frame = table.to_pandas(split_blocks=True, self_destruct=True)
-    frame.columns = pd.Index(_column_names([str(name) for name in frame.columns]))
-    frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")
-    return with_numbers_parsed(frame, decimal)
+    return _numbered(frame.columns, [column for _, column in frame.items()])
 
 
-def with_numbers_parsed(frame: pd.DataFrame, decimal: Decimal = "auto") -> pd.DataFrame:
-    """Give a data frame the two column types of `read_table`. Declared categories stay so."""
-    texts = {
-        name: column.astype("string").fillna("").str.strip()
-        for name, column in frame.items()
-        if column.dtype.kind not in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype)
-    }
-    numbers = parse_numbers(
-        [pa.array(text.tolist(), pa.string()) for text in texts.values()], decimal
-    )
-    frame = frame.copy(deep=False)
-    for (name, text), values in zip(texts.items(), numbers, strict=True):
-        frame[name] = text if values is None else values
-    return frame
+def _numbered(header: Iterable[object], columns: list[pd.Series]) -> pd.DataFrame:
+    if not columns:
+        raise ValueError("The file holds no table.")
+    named = {name: c.array for name, c in zip(header_names(header), columns, strict=True)}
+    return pd.DataFrame(named, pd.RangeIndex(1, len(columns[0]) + 1, name="row"), copy=False)
+
+
+def with_numbers_parsed(
+    frame: pd.DataFrame, decimal: Decimal = "auto", labels: Collection[str] = ()
+) -> pd.DataFrame:
+    """Make each column numbers or text. Declared categories stay so, and `labels` as spelled."""
+    columns, texts = {}, {}
+    for name, column in frame.items():
+        columns[name] = column.array
+        if column.dtype.kind not in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype):
+            text = pa.table({"text": column.array.astype("string[pyarrow]")})["text"]
+            text = pc.utf8_trim_whitespace(text.fill_null("")).combine_chunks()
+            columns[name] = pd.arrays.ArrowStringArray(text)
+            if name not in labels:
+                texts[name] = text
+    columns |= parse_numbers(texts, decimal, frame.attrs.get("separator"))
+    parsed = pd.DataFrame(columns, frame.index, copy=False)
+    parsed.attrs = frame.attrs
+    return parsed

@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from .columns import as_categories, check_numbers, is_numeric, listing
+from .columns import as_categories, check_numbers, is_numeric, quoted
 from .limits import MAX_CATEGORIES
 from .numbers import is_number
 from .options import TaskChoice
@@ -16,9 +16,12 @@ POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", 
 
 
 def read_target(
-    column: pd.Series, task: TaskChoice, positive: object, verbatim: bool
+    column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
 ) -> tuple[pd.Series, list[str]]:
-    """Return the target as floats or as categories, the positive one of two last, and notes."""
+    """Return the target as floats or as categories, the positive one of two last, and notes.
+
+    `spelled` is the column before any text in it was read as numbers.
+    """
     if task not in get_args(TaskChoice):
         raise ValueError(f"Unknown task {task!r}. Choose {', '.join(get_args(TaskChoice))}.")
     name = column.name
@@ -35,16 +38,23 @@ def read_target(
         if not is_numeric(column):
             raise ValueError(
                 f"Regression needs numbers, but the target {name!r} holds "
-                f"{listing(column.unique()[:3])}."
+                f"{quoted(column.unique()[:3])}."
             )
         if positive is not None:
             raise ValueError(f"positive names a class, but the target {name!r} is a quantity.")
         return column, notes
 
     labels, merged = as_categories(column, verbatim)
+    classes = list(labels.cat.categories)
+    if is_numeric(column) and not is_numeric(spelled):
+        _refuse_two_spellings(labels, spelled)
+    if merged and len(classes) == 1:
+        raise ValueError(
+            f"The target {name!r} has only one class if {quoted([*classes, *merged], 5)} are the "
+            "same label. To keep them apart, name the column in categorical."
+        )
     if merged:
         notes.append(merged_note(str(name), merged))
-    classes = list(labels.cat.categories)
     if len(classes) == 2:
         chosen = _positive_class(labels, positive)
         labels = labels.cat.reorder_categories(sorted(classes, key=lambda label: label == chosen))
@@ -55,9 +65,21 @@ def read_target(
     return labels, notes
 
 
+def _refuse_two_spellings(labels: pd.Series, spelled: pd.Series) -> None:
+    """1.1 and 1.10 are one number, but may be two codes. 1 and 1.0 are taken as one."""
+    texts = spelled.astype("string").str.strip().str.replace(r"^\+|[.,]0+$", "", regex=True)
+    for _, spellings in texts.groupby(labels, observed=True).unique().items():
+        if len(spellings) > 1:
+            raise ValueError(
+                f"The target {labels.name!r} has {quoted(spellings, 5)}, which are equal as "
+                "numbers. If they are different classes, name the column in categorical; "
+                "otherwise spell them alike."
+            )
+
+
 def merged_note(name: str, merged: list[str]) -> str:
     return (
-        f"In {name!r}, merged {listing(merged, 5)} with other spellings of the same label. "
+        f"In {name!r}, merged {quoted(merged, 5)} with other spellings of the same label. "
         "To keep them apart, name the column in categorical."
     )
 
@@ -73,17 +95,24 @@ def check_target(target: pd.Series) -> None:
         )
     if is_numeric(target):
         return
+    are_numbers = all(map(is_number, counts.index))
+    way_out = (
+        " If it is a count or another quantity, set task to regression." if are_numbers else ""
+    )
     if len(counts) > min(MAX_CATEGORIES, len(target) / 2):
         raise ValueError(
             f"The target {name!r} has {len(counts):,} classes in {len(target):,} rows. The limit "
             f"is {MAX_CATEGORIES:,} classes, of two rows or more each. Is it the right column?"
+            f"{way_out}"
         )
-    if counts.iloc[-1] < 2:
+    # Of two classes, each must occur in the training, the development and the test rows.
+    least = 3 if len(counts) == 2 else 2
+    if counts.iloc[-1] < least:
         label = counts.index[-1]
+        rows = " and ".join(f"row {row}" for row in target.index[target == label])
         raise ValueError(
-            f"The class {label!r} of the target {name!r} occurs only in row "
-            f"{target.index[target == label][0]}, which is too few rows to both train and test. "
-            "Correct or remove the row."
+            f"The class {label!r} of the target {name!r} occurs only in {rows}: too few rows to "
+            f"both learn and measure it, which takes {least}. Correct, remove or add rows.{way_out}"
         )
 
 
@@ -101,8 +130,12 @@ def _positive_class(labels: pd.Series, positive: object) -> str:
         # YAML turns an unquoted yes or no into a boolean.
         spellings = {"True": {"true", "yes"}, "False": {"false", "no"}}.get(wanted, set())
         matches = [c for c in classes if c.casefold() in {wanted.casefold(), *spellings}]
+        numbers = pd.to_numeric([wanted, *classes], errors="coerce")
+        matches = matches or [
+            c for c, n in zip(classes, numbers[1:], strict=True) if n == numbers[0]
+        ]
         if not matches:
-            raise ValueError(f"positive is {wanted!r}, but the classes are {listing(classes)}.")
+            raise ValueError(f"positive is {wanted!r}, but the classes are {quoted(classes)}.")
         return wanted if wanted in matches else matches[0]
     for label in classes:
         if label.casefold() in POSITIVE_WORDS:

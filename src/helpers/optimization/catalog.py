@@ -29,7 +29,7 @@ def problem_file(name: str) -> Path | None:
     path, _, function = name.rpartition(":")
     if path.lower().endswith(".py") and function.isidentifier():
         return Path(path).expanduser()
-    if name.lower().endswith(TSP_SUFFIXES):
+    if name.lower().removesuffix(".gz").endswith(TSP_SUFFIXES):
         return Path(name).expanduser()
     if name not in problem_names():
         raise ValueError(

@@ -11,11 +11,16 @@ from helpers.datasets.columns import (
     IDENTIFIER_WORDS,
     check_numbers,
     is_numeric,
-    listing,
+    quoted,
     words,
 )
 from helpers.datasets.numbers import is_number, parse_numbers
-from helpers.datasets.table_files import table_from_cells
+from helpers.datasets.table_files import (
+    is_parquet,
+    read_as_spelled,
+    table_from_cells,
+    with_numbers_parsed,
+)
 from helpers.optimization.distance_matrix import check_city_count
 
 from .instance import MIN_CITIES, Instance
@@ -30,14 +35,16 @@ AXES = {
 }
 
 
-def instance_from_table(path: Path) -> Instance:
-    cells = read_cells(path)
-    matrix = _matrix(cells)
-    if matrix is not None:
-        return Instance(path.stem, matrix, None)
-
-    has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
-    frame = table_from_cells(cells, has_header)
+def instance_from_table(path: Path, name: str) -> Instance:
+    if is_parquet(path):
+        spelled = read_as_spelled(path)
+    else:
+        cells = read_cells(path)
+        if (matrix := _matrix(cells)) is not None:
+            return Instance(name, matrix, None)
+        has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
+        spelled = table_from_cells(cells, has_header)
+    frame = with_numbers_parsed(spelled)
     check_city_count(len(frame), MIN_CITIES)
     axes = _axes(frame)
     for column in axes.values():
@@ -47,7 +54,7 @@ def instance_from_table(path: Path) -> Instance:
             raise ValueError(f"Row {gaps[0]} has no number in column {column!r}.")
     points = frame[list(axes.values())].to_numpy(np.float64)
     distances = _great_circle(points) if "latitude" in axes else cdist(points, points)
-    return Instance(path.stem, distances, points[:, :2])
+    return Instance(name, distances, points[:, :2])
 
 
 def _counts_up(row: list[str]) -> bool:
@@ -73,13 +80,13 @@ def _matrix(cells: Cells) -> np.ndarray | None:
         return None
 
     check_city_count(len(body))
-    columns = parse_numbers(body, separator=cells.separator)
-    for number, (text, values) in enumerate(zip(body, columns, strict=True), left + 1):
-        if values is None:
-            column = pd.Series(text.to_pylist(), cells.rows[top:], name=str(number))
-            check_numbers(column)
-            raise ValueError(f"Column {number} of the matrix holds text in place of distances.")
-    matrix = np.array(columns).T
+    texts = {str(number): text for number, text in enumerate(body, left + 1)}
+    columns = parse_numbers(texts, separator=cells.separator)
+    for name, text in texts.items():
+        if name not in columns:
+            check_numbers(pd.Series(text.to_pylist(), cells.rows[top:], name=name))
+            raise ValueError(f"Column {name} of the matrix holds text in place of distances.")
+    matrix = np.array(list(columns.values())).T
     return np.where(np.isnan(matrix), matrix.T, matrix)
 
 
@@ -106,7 +113,7 @@ def _axes(frame: pd.DataFrame) -> dict[str, str]:
         del numeric[0]
     if len(numeric) != 2 or any(named.values()):
         raise ValueError(
-            f"Cannot tell the coordinates among the columns {listing(frame.columns, 8)}. Name "
+            f"Cannot tell the coordinates among the columns {quoted(frame.columns, 8)}. Name "
             "them x and y, or latitude and longitude. A distance matrix must be square, with "
             f"zeros on its diagonal; this table has {len(frame):,} rows of {frame.shape[1]:,} "
             "columns, so it may be truncated."

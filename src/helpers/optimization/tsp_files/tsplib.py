@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
-from helpers.datasets.files import naming, read_text
+from helpers.datasets.files import naming, open_bytes, read_text, unzipped_name
 from helpers.optimization.distance_matrix import check_city_count
 
 from .instance import MIN_CITIES, Instance
@@ -86,10 +86,11 @@ TRIANGLES = {
 
 
 def looks_like_tsplib(path: Path) -> bool:
-    if path.suffix.lower() in {".tsp", ".atsp", ".tour"}:
+    suffix = unzipped_name(path).suffix.lower()
+    if suffix in {".tsp", ".atsp", ".tour"}:
         return True
-    with path.open("rb") as file:
-        return path.suffix.lower() != ".csv" and FIRST_LINE.match(file.read(200)) is not None
+    with open_bytes(path) as file:
+        return suffix != ".csv" and FIRST_LINE.match(file.read(200)) is not None
 
 
 def parse_instance(text: str, default_name: str) -> Instance:
