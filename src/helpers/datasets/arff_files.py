@@ -2,7 +2,6 @@
 
 import re
 
-import arff
 import pandas as pd
 
 from .files import check_file_size
@@ -18,6 +17,8 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str) -> tuple[list[str], list[pd.Series]]:
     """Return the attributes' names and columns. A nominal attribute becomes categories."""
+    import arff
+
     check_file_size(len(text), MAX_ARFF_BYTES)
     text = re.sub(r"\r\n?", "\n", text).replace("\t", " ")
     # The library has no dates, and cuts off the decimals that Weka allows in an `integer`.

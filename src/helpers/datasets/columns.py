@@ -147,9 +147,11 @@ def check_numbers(column: pd.Series, way_out: str = "") -> None:
         )
 
 
-def has_leading_zeros(spelled: pd.Series) -> bool:
-    """Whether some are written as 007 is, which makes numbers codes. 07 may be a month."""
-    return not is_numeric(spelled) and bool(spelled.astype("string").str.fullmatch(r"0\d\d+").any())
+def has_leading_zeros(numbers: pd.Series, spelled: pd.Series) -> bool:
+    """Whether whole numbers are written as 007 is, which makes them codes. 07 may be a month."""
+    if is_numeric(spelled) or (numbers.to_numpy() % 1 > 0).any():
+        return False
+    return bool(spelled.astype("string").str.fullmatch(r"0\d\d+").any())
 
 
 def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series, list[str]]:

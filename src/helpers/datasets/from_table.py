@@ -168,7 +168,7 @@ def _choose_features(
             if not is_numeric(column):
                 if name in as_numbers:
                     raise ValueError(f"numeric names {name!r}, which holds {quoted(column[:3])}.")
-            elif name in as_numbers or not has_leading_zeros(spelled[name]):
+            elif name in as_numbers or not has_leading_zeros(column, spelled[name]):
                 features[name] = column
                 continue
             else:
