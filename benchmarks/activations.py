@@ -15,8 +15,9 @@ from benchmarks.timing import Row, compare
 from helpers.activations import Activation, paper, score
 from helpers.activations.expressions import lookup
 from helpers.activations.parameters import ActivationSearch
+from helpers.activations.search.arms import EvolvedSearch
 from helpers.activations.search.evolution import Evolution
-from helpers.activations.search.genome import Breeder
+from helpers.activations.search.genome import Breeder, Breeding
 from helpers.activations.search.stepping import run_searches
 from helpers.activations.seeds import seeded_random
 from helpers.activations.study import Study
@@ -50,14 +51,14 @@ def _prepare(cache: str, one_core: bool) -> None:
 
 def random_trees(number: int, seed: int) -> list[Activation]:
     """Trees of the first generation, no two of them the same function."""
-    breeder, distinct = Breeder(ActivationSearch()), {}
+    breeder, distinct = Breeder(Breeding.of(ActivationSearch())), {}
     with seeded_random(seed):
         while len(distinct) < number:
             tree = breeder.random_genome().tree.activation
             distinct[lookup.fingerprint(tree)] = tree
     for cached in (lookup.values_at_knots, lookup.table_of, lookup.fingerprint):
         cached.cache_clear()
-    return list(distinct.values())
+    return list(map(Activation.parse, distinct.values()))
 
 
 def _german_credit(seed: int) -> tuple[float, float]:
@@ -115,15 +116,21 @@ def warm_epoch(dataset: str, rows: int | None, population: int, target: float) -
     return compare(work, "tree", ours, KERAS, theirs, target=target, repeats=REPEATS, warm_up=False)
 
 
+def _search(study: Study) -> EvolvedSearch:
+    search = EvolvedSearch(study, "original", 1, Breeding.of(study.settings))
+    run_searches([search])
+    return search
+
+
 def _whole_search(dataset: str, rows: int) -> Row:
     """Keras is timed on this search's winners, and charged for all that DEAP would train."""
     from benchmarks.keras_peer import KerasPeer
 
     sizes = {"population": 100, "generations": 10, "epochs": 10, "search_rows": rows}
-    settings = ActivationSearch(dataset=dataset, searches=1, controls=False, **sizes)
+    settings = ActivationSearch(dataset=dataset, **sizes)
     study = Study(settings, Workers(1))
     start = time.perf_counter()
-    [search] = run_searches(study, "original")
+    search = _search(study)
     ours = time.perf_counter() - start
     _without_compilation_cache()
     peer, theirs = KerasPeer(study), []
@@ -171,7 +178,7 @@ def _odd_shape(rows: int, columns: int, layers: list[int], epochs: int) -> Row:
 
 def _bookkeeping() -> list[Row]:
     batches = iter([random_trees(500, seed) for seed in range(REPEATS)])
-    evolution, rng = Evolution(Breeder(ActivationSearch()), 0), np.random.default_rng(0)
+    evolution, rng = Evolution(Breeding.of(ActivationSearch()), 0), np.random.default_rng(0)
 
     def build_tables() -> int:
         return len([lookup.fingerprint(tree) for tree in next(batches)])
@@ -205,10 +212,10 @@ def _matrix_peak() -> Row:
 
 def _paper_scale(workers: int) -> float:
     hold_to_one_core()  # as a notebook is
-    settings = ActivationSearch(searches=1, population=500, generations=200, controls=False)
+    settings = ActivationSearch(population=500, generations=200)
     start = time.perf_counter()
     with Workers(workers) as pool:
-        run_searches(Study(settings, pool), "original")
+        _search(Study(settings, pool))
     return time.perf_counter() - start
 
 

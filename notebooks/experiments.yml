@@ -9,8 +9,7 @@
 notebooks:
   activation_search:
     model: helpers.activations.parameters:ActivationSearch
-    code:
-      [helpers.activations, helpers.datasets, helpers.report.activation_summary, helpers.statistics]
+    code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
     verify: helpers.activations.verify:verify
   nn_weights:
     model: helpers.optimization.parameters:NnWeights

@@ -2,7 +2,7 @@ import pytest
 
 from helpers.activations import Activation
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.search.genome import Breeder
+from helpers.activations.search.genome import Breeder, Breeding
 from helpers.activations.seeds import seeded_random
 from helpers.datasets import load_dataset
 
@@ -14,6 +14,6 @@ def german():
 
 @pytest.fixture(scope="session")
 def random_trees():
-    breeder = Breeder(ActivationSearch())
+    breeder = Breeder(Breeding.of(ActivationSearch()))
     with seeded_random(0):
         return [Activation.parse(breeder.random_genome().tree.activation) for _ in range(200)]

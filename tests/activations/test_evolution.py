@@ -2,29 +2,31 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from deap import gp
 
-from helpers.activations import paper, vocabulary
+from helpers.activations import paper
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.search.evolution import Evolution
-from helpers.activations.search.genome import Breeder
+from helpers.activations.search.genome import GENES, Breeder, Breeding
 from helpers.activations.seeds import seeded_random
 
-BREEDER = Breeder(ActivationSearch())
+BREEDING = Breeding.of(ActivationSearch())
+BREEDER = Breeder(BREEDING)
 
 
 def evolved(fitness, generations, seed=0, size=100):
-    evolution = Evolution(BREEDER, seed)
+    evolution = Evolution(BREEDING, seed)
     for _ in range(generations):
         evolution.select_by([fitness(member) for member in evolution.advance(size)])
         yield evolution
 
 
 def test_the_first_generation_holds_all_that_the_study_lists():
-    members = Evolution(BREEDER, 0).advance(500)
+    members = Evolution(BREEDING, 0).advance(500)
     assert len({node.op for m in members for node in m.tree.activation.nodes()} - {"x"}) == 19
     assert [len({member[gene] for member in members}) for gene in range(1, 5)] == [2, 3, 3, 11]
     assert {member.tree.activation.depth for member in members} == {4, 5, 6}
@@ -32,9 +34,9 @@ def test_the_first_generation_holds_all_that_the_study_lists():
 
 def test_an_expression_is_the_tree_that_deap_would_compile():
     x = np.linspace(-1, 1, 9)
-    breeder = Breeder(ActivationSearch(primitives=["sub", "max", "sin", "mul", "elu"]))
-    for member in Evolution(breeder, 0).advance(50):
-        expected = gp.compile(member.tree.nodes, breeder.primitives)(x)
+    evolution = Evolution(replace(BREEDING, primitives=["sub", "max", "sin", "mul", "elu"]), 0)
+    for member in evolution.advance(50):
+        expected = gp.compile(member.tree.nodes, evolution.breeder.primitives)(x)
         np.testing.assert_array_equal(member.tree.activation(x), expected)
 
 
@@ -57,8 +59,7 @@ def test_operators_come_from_the_parents_at_the_studys_rates():
     with seeded_random(0):
         genes = [("subtree", "shrink", "one_point"), ("subtree", "insert", "uniform")]
         parents = [
-            BREEDER.random_genome()._replace(**dict(zip(vocabulary.GENES, own, strict=False)))
-            for own in genes
+            BREEDER.random_genome()._replace(**dict(zip(GENES, own, strict=False))) for own in genes
         ]
         before, log = [list(parent.tree.nodes) for parent in parents], []
         children = [child for _ in range(4000) for child in BREEDER.mate(parents, 2, log)]
@@ -71,7 +72,7 @@ def test_operators_come_from_the_parents_at_the_studys_rates():
 
 
 def test_parents_are_drawn_by_rank_and_ties_alike():
-    evolution = Evolution(Breeder(ActivationSearch(crossover_rate=0, mutation_rate=0, elites=0)), 0)
+    evolution = Evolution(replace(BREEDING, crossover_rate=0, mutation_rate=0, elites=0), 0)
     members = evolution.advance(4)
     evolution.select_by([-np.inf, 0.5, 0.5, 1e9])
     counts = Counter(map(id, evolution.advance(20_000)))

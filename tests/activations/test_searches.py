@@ -13,8 +13,10 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from helpers.activations import Activation, entrants, evolve, finals, score
+from helpers.activations import Activation, entrants, evolve, score
 from helpers.activations.parameters import ActivationSearch
+from helpers.activations.search.arms import EvolvedSearch, RandomSearch
+from helpers.activations.search.genome import Breeding
 from helpers.activations.search.stepping import run_searches, search_tables
 from helpers.activations.study import Study
 from helpers.activations.training import worker_tasks
@@ -27,6 +29,15 @@ SMALL = {"searches": 1, "population": 12, "generations": 3, "epochs": 5, "resamp
 
 def study_of(dataset=None, stored=False, **options):
     return Study(ActivationSearch(**SMALL | options), Workers(1), dataset, stored=stored)
+
+
+def searched(study):
+    """An evolution, and random search beside it under the original protocol."""
+    [protocol] = study.protocols
+    evolved = EvolvedSearch(study, protocol, 1, Breeding.of(study.settings))
+    searches = [evolved] if protocol == "fair" else [evolved, RandomSearch(evolved)]
+    run_searches(searches)
+    return searches
 
 
 @pytest.fixture
@@ -72,20 +83,21 @@ def test_a_finalists_fitness_is_what_score_gives(german):
 
 
 @pytest.mark.parametrize("protocol", ["original", "fair"])
-def test_test_rows_choose_nothing(german, protocol, monkeypatch):
-    monkeypatch.setattr(entrants, "STANDARD", {"ReLU": "relu(x)"})
+def test_test_rows_choose_nothing(german, protocol):
     official = replace(german, test_rows=np.arange(700, 1000))
     features, target = german.features.copy(), german.target.copy()
     features[700:] *= 50
     target[700:] = 1 - target[700:]
 
     def choices(dataset):
-        study = study_of(dataset, protocol=protocol, finalists=1, rerank_runs=2, controls=False)
-        entered = entrants.finalists(run_searches(study, protocol))
-        entered += entrants.tune_initializers(study)[0]
-        return entrants.rerank(study, entered)[0] if protocol == "fair" else entered
+        study = study_of(dataset, protocol=protocol, finalists=1, rerank_runs=2)
+        rivals = entrants.enter(study, [protocol], [("standard", "ReLU", "relu", "he_normal")])
+        entered = pd.concat([entrants.finalists(searched(study)), entrants.measured(study, rivals)])
+        return entrants.measured(study, entered, fresh=True) if protocol == "fair" else entered
 
-    assert choices(official) == choices(replace(official, features=features, target=target))
+    pd.testing.assert_frame_equal(
+        choices(official), choices(replace(official, features=features, target=target))
+    )
 
 
 def test_each_repeat_keeps_its_test_rows_out_of_all_its_splits(german):
@@ -105,7 +117,7 @@ def test_each_repeat_keeps_its_test_rows_out_of_all_its_splits(german):
 
 def test_random_search_gets_exactly_as_many_trainings():
     study = study_of(schedule="shrinking", generations=5, population=40)
-    table = search_tables(run_searches(study, "original"))["generations"]
+    table = search_tables(searched(study))["generations"]
     trainings = table.pivot(index="generation", columns="arm", values="trainings")
     assert list(trainings["random search"]) == list(trainings["evolution"])
     assert trainings["evolution"].diff().dropna().gt(0).all()
@@ -113,11 +125,11 @@ def test_random_search_gets_exactly_as_many_trainings():
 
 def test_random_search_ends_when_the_functions_run_out():
     study = study_of(primitives=["abs"], initializers=["he_normal"])
-    assert [len(search.best) for search in run_searches(study, "original")] == [1, 1, 1]
+    assert [len(search.best) for search in searched(study)] == [1, 1]
 
 
 def test_the_fair_search_trains_only_the_promising_in_full(batches):
-    [search] = run_searches(study_of(protocol="fair", population=64, generations=1), "fair")
+    [search] = searched(study_of(protocol="fair", population=64, generations=1))
     lanes = pd.Series([len(b.lanes) for b in batches]).groupby([b.epochs for b in batches]).sum()
     assert dict(lanes) == {1: 2 * 64, 5: 2 * 16}
     assert len({batch.split for batch in batches}) == 2
@@ -142,7 +154,7 @@ def test_equal_functions_train_once_and_a_second_run_replays(batches, german):
 def test_the_floors_match_scikit_learn(german):
     study = study_of()
     train, _, test = study.floor_split(1).rows(german)
-    constant, linear = finals.floor_runs(study).itertuples()
+    constant, linear = entrants.floor_runs(study).itertuples()
     assert constant.f1 == pytest.approx(f1_score(german.target[test], np.ones(len(test))))
     assert constant.mcc == 0
     model = make_pipeline(MinMaxScaler(), LogisticRegression(class_weight="balanced"))

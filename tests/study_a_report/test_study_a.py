@@ -1,5 +1,6 @@
 """The verdicts, on made-up runs whose right answers are known."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,10 +8,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from helpers import plots
+from helpers.activations import summary
 from helpers.activations.expressions.activation import Activation
 from helpers.plots.theme import as_svg
 from helpers.report import ShownRun, Verdict
-from helpers.report.study_a import claims, controls, drawings, scores, source
+from helpers.report.study_a import claims, controls, scores, source, trees
+from helpers.runs import RunFolder
 
 HOLDS, FAILS, INCONCLUSIVE = Verdict
 
@@ -118,9 +122,21 @@ def test_sentences_follow_the_data():
     def sentence(gain):
         return scores.compare(made_up("cifar10", gain), "original", scores.OURS, "ReLU", "accuracy")
 
-    assert "higher than ReLU, by 0.1" in sentence(0.15)
-    assert "lower than ReLU, by 0.1" in sentence(-0.15)
+    assert "beat ReLU: the gain in test accuracy (higher is better) is +0.1" in sentence(0.15)
+    assert "lost to ReLU: the gain in test accuracy (higher is better) is -0.1" in sentence(-0.15)
     assert "could not be told apart" in sentence(0)
+
+
+@pytest.mark.parametrize("dataset", ["german_credit", "nsl_kdd", "cifar10"])
+def test_a_runs_answer_and_summary_say_what_its_chapter_says(dataset):
+    stored = RunFolder(Path(__file__).parents[2] / "data/published" / f"activation_{dataset}")
+    run, finals, metrics = ShownRun(dataset, stored), stored.table("finals"), stored.info["metric"]
+    table = summary.summarize(finals, [*{*metrics.values()}], metrics, stored.info["test_to_train"])
+    gains = ["gain", "gain_low", "gain_high", "p_value"]
+    pd.testing.assert_frame_equal(table[gains], stored.summary[gains])
+    for protocol, metric in metrics.items():
+        chapter = scores.compare(run, protocol, scores.FIRST, scores.BEST)
+        assert summary.answer(table, finals, protocol, metric).endswith(chapter[1:])
 
 
 def test_a_disagreement_about_relu_alone_is_pointed_out():
@@ -162,7 +178,9 @@ def test_spearman_matches_scipy_with_ties_and_divergence():
 @pytest.mark.parametrize("formula", ["x", "0", "sinh(sinh(sinh(6x)))", "+".join(["sin(x)"] * 60)])
 def test_extreme_functions_can_be_drawn(formula):
     function = Activation.parse(formula)
-    assert b"<svg" in as_svg(drawings.tree(function, "tree"))
+    assert b"<svg" in as_svg(trees.tree(function, "tree"))
     for slope in (False, True):
-        low, high = drawings.curves({"f": function}, slope=slope).get_ylim()
+        low, high = plots.activation_shapes(
+            pd.DataFrame({"formula": [formula]}), slope=slope
+        ).get_ylim()
         assert -100 < low < high < 100

@@ -9,6 +9,8 @@ import pandas as pd
 from helpers.activations import entrants
 from helpers.activations.expressions.activation import Activation
 from helpers.activations.parameters import ActivationSearch
+from helpers.activations.search.arms import EvolvedSearch
+from helpers.activations.search.genome import Breeding
 from helpers.activations.search.stepping import run_searches
 from helpers.activations.study import Study
 from helpers.activations.training.trials import Candidate, Trial
@@ -90,11 +92,11 @@ def evolve(data: Data, *, builder: Builder | None = None, **options: Any) -> pd.
     """
     with _study(data, builder, options) as study:
         [protocol] = study.protocols
-        found = entrants.finalists(run_searches(study, protocol))
-        table = (
-            entrants.rerank(study, found)[1]
-            if protocol == "fair"
-            else entrants.entrant_table(found)
-        )
+        breeding = Breeding.of(study.settings)
+        searches = [EvolvedSearch(study, protocol, n, breeding) for n in study.repeats(protocol)]
+        run_searches(searches)
+        table = entrants.finalists(searches)
+        if protocol == "fair":
+            table = entrants.measured(study, table, fresh=True)
     best_first = table.sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
     return best_first[["formula", "initializer", "fitness"]]

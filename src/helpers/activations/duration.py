@@ -1,10 +1,12 @@
 """Say how long a run will take, from the work that it plans and one timed batch."""
 
 import math
+from collections.abc import Sequence
 
-from helpers.activations import paper
-from helpers.activations.controls import RELU
-from helpers.activations.entrants import STANDARD
+import pandas as pd
+
+from helpers.activations.entrants import candidate_of
+from helpers.activations.search.arms import Search
 from helpers.activations.study import Study
 from helpers.activations.training.trials import Trial
 
@@ -13,35 +15,30 @@ _EXACT_COST = 2  # an exact expression against a table, on the CPU
 _TIMED_ROWS = 20_000
 
 
-def estimated_seconds(study: Study) -> float:
-    """Training time with an empty cache, to within a factor of about two."""
+def estimated_duration(study: Study, searches: Sequence[Search], rivals: pd.DataFrame) -> str:
+    """Training time with an empty cache, in words, to within a factor of about two."""
     p = study.settings
     [(split, seed)] = study.development(1, range(1))
     rows = len(split.rows(study.dataset).train)
     final_rows = len(study.final_split(study.protocols[0], 1).rows(study.dataset).train)
-    epochs = math.ceil(_TIMED_ROWS / rows)
-    seconds = study.evaluator.seconds_each(Trial(RELU, split, epochs, seed), p.population) / epochs
-
-    tuned = len(STANDARD) + len(p.candidates)
-    searched = exact = 0.0
-    for protocol, _ in study.repeats():
-        draws, fair = len(study.search_draws(protocol)), protocol == "fair"
-        arms = 0 if p.candidates else 3 if study.has_controls and not fair else 1
-        for stage in study.schedule(protocol):
-            each = study.short_epochs + p.promoted_share * stage.epochs if fair else stage.epochs
-            searched += arms * draws * _NEW_SHARE * stage.population * each
-        exact += tuned * len(p.initializers) * draws * p.epochs
-        exact += fair * (tuned + p.finalists) * p.rerank_runs * p.epochs
-        others = 1 if fair else arms + p.finalists + len(paper.TABLES.get(p.dataset, []))
-        exact += (tuned + others) * p.final_runs * (p.final_epochs or 0) * final_rows / rows
-    return seconds * (searched + _EXACT_COST * exact)
-
-
-def spoken(seconds: float) -> str:
-    if seconds < 90:
-        return "a minute or so"
-    return (
-        f"about {seconds / 60:.0f} minutes"
-        if seconds < 7200
-        else f"about {seconds / 3600:.0f} hours"
+    timed = Trial(
+        candidate_of("relu", "glorot_uniform"), split, math.ceil(_TIMED_ROWS / rows), seed
     )
+    epoch_seconds = study.evaluator.seconds_each(timed, p.population) / timed.epochs
+
+    searched = 0.0
+    for search in searches:
+        for members, epochs in study.schedule(search.protocol):
+            fair = study.short_epochs + p.promoted_share * epochs
+            each = fair if search.protocol == "fair" else epochs
+            searched += len(search.splits) * _NEW_SHARE * members * each
+    methods = rivals.drop_duplicates(["protocol", "search", "method"])
+    tuned = sum(len(study.search_draws(protocol)) for protocol in rivals.protocol)
+    reranked = (methods.protocol == "fair").sum() * p.rerank_runs
+    tested = (len(methods) + len(searches) * p.finalists) * p.final_runs
+    exact = (tuned + reranked) * p.epochs + tested * (p.final_epochs or 0) * final_rows / rows
+
+    minutes = epoch_seconds * (searched + _EXACT_COST * exact) / 60
+    if minutes < 1.5:
+        return "a minute or so"
+    return f"about {minutes:.0f} minutes" if minutes < 120 else f"about {minutes / 60:.0f} hours"

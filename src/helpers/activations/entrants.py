@@ -1,53 +1,49 @@
-"""Choose, on development rows alone, what goes on to the test set."""
+"""Tables of entrants: a row for each method in each repeat, to be measured and then tested.
+
+`fitness` is on development rows, and `chosen` marks the entrant that leads its `group` there.
+"""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from helpers.activations import paper
-from helpers.activations.expressions.activation import Activation
+from helpers.activations.expressions.parser import parse
 from helpers.activations.search.arms import Search
 from helpers.activations.study import Study
+from helpers.activations.training.floors import FLOORS, floor_scores
 from helpers.activations.training.trials import Candidate, Trial
 
-STANDARD = {
-    "ReLU": "relu(x)",
-    "Leaky ReLU": "leaky_relu(x)",
-    "ELU": "elu(x)",
-    "SELU": "selu(x)",
-    "GELU": "gelu(x)",
-    "Swish": "swish(x)",
-    "PReLU": "relu(x)",
-}
+_COLUMNS = {"protocol": str, "search": int, "group": str, "method": str}
+_COLUMNS |= {"fitness": float, "chosen": bool, "formula": str, "initializer": str}
 
 
-class Entrant(NamedTuple):
-    """A method in one repeat. `fitness` is on development rows; `chosen` leads its group there."""
-
-    protocol: str
-    search: int
-    group: str
-    method: str
-    candidate: Candidate
-    fitness: float = np.nan
-    chosen: bool = False
-
-    def row(self) -> dict[str, Any]:
-        described = {"formula": self.candidate.formula, "initializer": self.candidate.initializer}
-        return {
-            name: value for name, value in self._asdict().items() if name != "candidate"
-        } | described
+def candidate_of(formula: str, initializer: str) -> Candidate:
+    """What a row stands for. Besides any formula it may have `prelu(x)`, whose slope is learned."""
+    learned = formula == "prelu(x)"
+    return Candidate(parse("relu(x)" if learned else formula), initializer, learned)
 
 
-def entrant_table(entrants: Iterable[Entrant]) -> pd.DataFrame:
-    return pd.DataFrame([entrant.row() for entrant in entrants])
+def _table(rows: Iterable[tuple]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def finalists(searches: Sequence[Search]) -> list[Entrant]:
-    """The best distinct functions of each search, and the very best of each control arm."""
-    entrants = []
+def enter(
+    study: Study, protocols: Iterable[str], methods: Iterable[tuple[str, str, str, str]]
+) -> pd.DataFrame:
+    """Enter `methods` in every repeat. Each is a group, a name, a formula and an initializer."""
+    spelled = [(*names, candidate_of(f, i).formula, i) for *names, f, i in methods]
+    return _table(
+        (protocol, search, group, name, np.nan, False, formula, initializer)
+        for protocol in protocols
+        for search in study.repeats(protocol)
+        for group, name, formula, initializer in spelled
+    )
+
+
+def finalists(searches: Sequence[Search]) -> pd.DataFrame:
+    """The best distinct functions of each evolution, and the very best of each other arm."""
+    rows = []
     for search in searches:
         evolved = search.arm == "evolution"
         if evolved and not search.best:
@@ -58,90 +54,67 @@ def finalists(searches: Sequence[Search]) -> list[Entrant]:
         count = search.study.settings.finalists if evolved else 1
         for rank, (fitness, genome) in enumerate(search.best[:count], 1):
             names = ("evolved", f"evolved {rank}") if evolved else ("control", search.arm)
-            where = search.protocol, search.number
-            entrants.append(
-                Entrant(*where, *names, genome.candidate, fitness, evolved and rank == 1)
-            )
-    return entrants
+            found = fitness, evolved and rank == 1, genome.candidate.formula, genome.initializer
+            rows.append((search.protocol, search.number, *names, *found))
+    return _table(rows)
 
 
-def reported(study: Study) -> list[Entrant]:
-    """The study's own functions for this data set, and its ReLU."""
-    return [
-        Entrant(protocol, search, "paper", row.method, _as_reported(row))
-        for protocol, search in study.repeats()
-        if protocol == "original"
-        for row in paper.TABLES.get(study.settings.dataset, [])
-    ]
+def _each(entrants: pd.DataFrame) -> list[tuple[str, int, Candidate]]:
+    rows = entrants[["protocol", "search", "formula", "initializer"]].itertuples(index=False)
+    return [(protocol, search, candidate_of(*function)) for protocol, search, *function in rows]
 
 
-def _as_reported(row: paper.Reported) -> Candidate:
-    return Candidate(Activation.parse(row.formula), row.initializer)
-
-
-def _measured(
-    study: Study, entrants: list[Entrant], fresh: bool, description: str
-) -> list[Entrant]:
-    """The entrants with their exact fitness, on the search's splits or on `fresh` ones."""
-    measured = []
-    for protocol in study.protocols:
-        own = [entrant for entrant in entrants if entrant.protocol == protocol]
+def measured(study: Study, entrants: pd.DataFrame, fresh: bool = False) -> pd.DataFrame:
+    """`entrants` with their exact fitness: on the search's splits and seeds, or on `fresh` ones."""
+    tables = []
+    for protocol, own in entrants.groupby("protocol", sort=False):
         draws = study.rerank_draws() if fresh else study.search_draws(protocol)
         trials = [
-            Trial(entrant.candidate, split, study.settings.epochs, seed, exact=True)
-            for entrant in own
-            for split, seed in study.development(entrant.search, draws)
+            Trial(candidate, split, study.settings.epochs, seed, exact=True)
+            for _, search, candidate in _each(own)
+            for split, seed in study.development(search, draws)
         ]
+        description = "ranking again" if fresh else "tuning initializers"
         fitness = study.evaluator.fitness(trials, study.metric(protocol), description)
-        means = fitness.reshape(-1, len(draws)).mean(1).tolist()
-        measured += [e._replace(fitness=mean) for e, mean in zip(own, means, strict=True)]
-    return measured
+        tables.append(own.assign(fitness=fitness.reshape(-1, len(draws)).mean(1)))
+    return pd.concat(tables)
 
 
-def _leaders(entrants: list[Entrant], of: str) -> list[Entrant]:
-    """The fittest entrant of each method or group, in each repeat; the first wins a tie."""
-    best: dict[tuple[str, int, str], Entrant] = {}
-    for entrant in entrants:
-        key = entrant.protocol, entrant.search, getattr(entrant, of)
-        if key not in best or entrant.fitness > best[key].fitness:
-            best[key] = entrant
-    return list(best.values())
+def is_fittest(entrants: pd.DataFrame, of: str) -> pd.Series:
+    """Which row leads its "method" or "group" in each repeat. The first wins a tie."""
+    fitness = entrants.groupby(["protocol", "search", of]).fitness
+    return fitness.rank(method="first", ascending=False) == 1
 
 
-def _with_chosen(entrants: list[Entrant]) -> list[Entrant]:
-    leaders = _leaders(entrants, "group")
-    return [entrant._replace(chosen=entrant in leaders) for entrant in entrants]
+def final_runs(
+    study: Study, entrants: pd.DataFrame, repeat: tuple[str, int] | None = None
+) -> pd.DataFrame:
+    """Test scores, in a row for each entrant and seed. They are NaN where a run diverged.
 
-
-def tune_initializers(study: Study) -> tuple[list[Entrant], pd.DataFrame]:
-    """Standard and typed functions, each with its best initializer; and all that was tried."""
-    functions = [
-        ("standard", f"{name} (tuned)", Activation.parse(formula), name == "PReLU")
-        for name, formula in STANDARD.items()
-    ]
-    typed = dict.fromkeys(map(Activation.parse, study.settings.candidates))
-    functions += [("typed", activation.formula, activation, False) for activation in typed]
-    options = [
-        Entrant(protocol, search, group, method, Candidate(activation, initializer, leak))
-        for protocol, search in study.repeats()
-        for group, method, activation, leak in functions
-        for initializer in dict.fromkeys(study.settings.initializers)
-    ]
-    tried = _measured(study, options, fresh=False, description="tuning initializers")
-    return _with_chosen(_leaders(tried, "method")), entrant_table(tried).drop(columns="chosen")
-
-
-def rerank(study: Study, entrants: list[Entrant]) -> tuple[list[Entrant], pd.DataFrame]:
-    """Rank the fair protocol's entrants again on fresh splits and seeds; one evolved goes on.
-
-    The best of thousands owes part of its fitness to luck with the search's splits and seeds.
+    An entrant is tested on the split of its own protocol and search, or on that of `repeat`.
     """
-    fair = [entrant for entrant in entrants if entrant.protocol == "fair"]
-    ranked = _with_chosen(_measured(study, fair, fresh=True, description="ranking again"))
-    kept = [
-        entrant._replace(method="evolved") if entrant.group == "evolved" else entrant
-        for entrant in ranked
-        if entrant.chosen or entrant.group != "evolved"
+    runs = range(1, study.settings.final_runs + 1)
+    trials = [
+        study.final_trial(candidate, *(repeat or (protocol, search)), run)
+        for protocol, search, candidate in _each(entrants)
+        for run in runs
     ]
-    table = entrant_table(ranked).assign(search_fitness=[entrant.fitness for entrant in fair])
-    return [entrant for entrant in entrants if entrant.protocol != "fair"] + kept, table
+    scores = study.evaluator.scores(trials, f"final runs on {study.dataset.name}")
+    labels = entrants.merge(pd.DataFrame({"run": runs}), how="cross")
+    table = labels.join(pd.DataFrame(scores, columns=study.evaluator.metrics))
+    return table.assign(diverged=np.isnan(scores[:, 0]))
+
+
+def floor_runs(study: Study) -> pd.DataFrame:
+    """The same rows for the constant and the linear model, which need no seeds."""
+    repeats = [(name, search) for name in study.protocols for search in study.repeats(name)]
+    jobs = [(study.floor_split(search), study.network.class_weights) for _, search in repeats]
+    cache = study.cache_for(floor_scores)
+    results = study.workers.map(floor_scores, jobs, shared=study.dataset, cache=cache)
+    return pd.DataFrame(
+        {"protocol": protocol, "search": search, "group": "floor", "method": method}
+        | {"chosen": False, "run": 1, "diverged": False}
+        | dict(zip(study.evaluator.metrics, row, strict=True))
+        for (protocol, search), scores in zip(repeats, results, strict=True)
+        for method, row in zip(FLOORS, scores, strict=True)
+    )

@@ -1,12 +1,13 @@
 """The parameters of the `activation_search` notebook."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from helpers.activations import paper, vocabulary
-from helpers.runs.planning.parameters import Parameters
+from helpers.activations.training.metric_names import METRICS
+from helpers.datasets import TableParameters
+from helpers.text import listing
 
 if TYPE_CHECKING:
     Initializer = str
@@ -14,13 +15,12 @@ if TYPE_CHECKING:
     PrimitiveName = str
 else:
     Initializer = Literal[vocabulary.INITIALIZERS]
-    Metric = Literal[vocabulary.METRICS["binary"] + vocabulary.METRICS["regression"]]
+    Metric = Literal[METRICS["binary"] + METRICS["regression"]]
     PrimitiveName = Literal[vocabulary.UNARY + vocabulary.BINARY + vocabulary.FURTHER_PRIMITIVES]
 
-NAMED_DATA = ("german_credit", "nsl_kdd", "cifar10", "spambase")
-BREEDING = {
-    *("primitives", "initializers", "crossover_rate", "mutation_rate"),
-    *("elites", "first_depths", "max_depth", "leaky_slope"),
+_FAIR_METRICS = {"binary": "roc_auc", "multiclass": "mcc", "regression": "r2"}
+_TASKS = dict.fromkeys(["german_credit", "spambase", "nsl_kdd"], "binary") | {
+    "cifar10": "multiclass"
 }
 Width = Annotated[int, Field(ge=1, le=4096)]
 Strength = Annotated[float, Field(ge=0)]
@@ -34,21 +34,12 @@ def _by_data(description: str, **limits: Any) -> Any:
     return _field(None, f"{description} The default depends on the data set.", **limits)
 
 
-class ActivationSearch(Parameters):
+class ActivationSearch(TableParameters):
     """Evolve activation functions for a data set, or score typed ones, and test the result."""
 
-    dataset: str = _field(
-        "german_credit", f"One of {', '.join(NAMED_DATA)}, or a CSV, Excel or Parquet file."
-    )
-    target: str | None = _field(None, "The file's column to predict.")
-    ignore: list[str] = _field([], "The file's columns to leave out.")
-    categorical: list[str] = _field([], "The file's columns whose numbers are category codes.")
-    numeric: list[str] = _field([], "The file's columns to keep though they look like identifiers.")
     task: Literal["auto", "classification", "regression"] = _field(
         "auto", "How to read a numeric target."
     )
-    positive: str | None = _field(None, "Of two classes, the label of the positive one.")
-    decimal: Literal["auto", ".", ","] = _field("auto", "The file's decimal mark.")
     protocol: Literal["original", "fair", "both"] | None = _field(
         None, "By default `original` on the study's three data sets, and `fair` on any other."
     )
@@ -146,13 +137,10 @@ class ActivationSearch(Parameters):
     @field_validator("candidates")
     @classmethod
     def _readable(cls, formulas: list[str]) -> list[str]:
-        if formulas:
-            from helpers.activations.expressions.parser import (
-                parse,  # slow to import, and rarely needed
-            )
+        for formula in formulas:  # the parser is slow to import, and rarely needed
+            from helpers.activations.expressions.parser import parse
 
-            for formula in formulas:
-                parse(formula)
+            parse(formula)
         return formulas
 
     @model_validator(mode="after")
@@ -163,20 +151,12 @@ class ActivationSearch(Parameters):
                 f"first_depths must rise and stay within max_depth ({self.max_depth}), "
                 f"but are {self.first_depths}"
             )
-        if self.dataset not in NAMED_DATA and not Path(self.dataset).expanduser().is_file():
-            raise ValueError(
-                f"The dataset {self.dataset!r} is neither a file nor one of {', '.join(NAMED_DATA)}"
-            )
         return self
 
-    def input_files(self) -> list[Path]:
-        return [] if self.dataset in NAMED_DATA else [Path(self.dataset).expanduser()]
-
-    def read_input(self) -> Any:
-        from helpers.datasets import load_dataset
-
-        options = {"ignore", "categorical", "numeric", "task", "positive", "decimal"}
-        return load_dataset(self.dataset, self.target, **self.model_dump(include=options))
+    @property
+    def protocols(self) -> list[str]:
+        protocol = str(self.with_defaults().protocol)
+        return ["original", "fair"] if protocol == "both" else [protocol]
 
     def with_defaults(self) -> Self:
         """These parameters, with the data set's own defaults filled in."""
@@ -185,3 +165,28 @@ class ActivationSearch(Parameters):
         filled = self.model_copy(update=unset)
         final_epochs = self.final_epochs or self.epochs * (2 if filled.checkpoint else 1)
         return filled.model_copy(update={"final_epochs": final_epochs})
+
+    def size(self, protocol: str, name: str) -> int:
+        """`searches`, `population` or `generations` under a protocol."""
+        own = getattr(self, f"fair_{name}") if protocol == "fair" else None
+        return own or getattr(self, name)
+
+    def metric_for(self, protocol: str, task: str) -> str:
+        """The fitness under a protocol."""
+        original = paper.FITNESS.get(self.dataset, "r2" if task == "regression" else "accuracy")
+        return self.metric or (_FAIR_METRICS[task] if protocol == "fair" else original)
+
+    def in_effect(self) -> dict[str, Any]:
+        # A file's task is unknown until it is read, so each metric that it may have is named.
+        tasks = [_TASKS[self.dataset]] if self.dataset in _TASKS else list(METRICS)
+        metrics = [
+            listing(dict.fromkeys(self.metric_for(protocol, task) for task in tasks), "or")
+            for protocol in self.protocols
+        ]
+        sizes = ("searches", "population", "generations")
+        return (
+            self.with_defaults().settings()
+            | {f"fair_{name}": self.size("fair", name) for name in sizes}
+            | {name: getattr(self, name) or "all" for name in ("search_rows", "final_rows")}
+            | {"metric": "; ".join(dict.fromkeys(metrics))}
+        )

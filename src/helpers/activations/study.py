@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,15 +11,13 @@ import numpy as np
 from helpers.activations import paper
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.seeds import seed_of
-from helpers.activations.training.evaluator import Evaluator
+from helpers.activations.training.evaluator import Evaluator, results_cache
+from helpers.activations.training.metric_names import METRICS
 from helpers.activations.training.trials import Candidate, Network, Split, Trial
-from helpers.activations.vocabulary import METRICS
 from helpers.datasets import Dataset
-from helpers.runs import Workers
+from helpers.runs import Cache, Workers
 
 MAX_WEIGHTS = 50_000_000
-_FAIR_METRICS = {"binary": "roc_auc", "multiclass": "mcc", "regression": "r2"}
-_PLAIN_METRICS = {"binary": "accuracy", "multiclass": "accuracy", "regression": "r2"}
 
 
 class Study:
@@ -51,13 +49,12 @@ class Study:
             raise ValueError(
                 f"These layers have {weights:,} weights; the limit is {MAX_WEIGHTS:,}."
             )
-        self.protocols = ["original", "fair"] if p.protocol == "both" else [str(p.protocol)]
+        self.protocols = p.protocols
         self.network = Network(
             tuple(p.layers), p.l2, p.dropout, p.class_weights, p.learning_rate, p.batch_size,
             p.pooling, builder,
         )  # fmt: skip
         self.short_epochs = max(1, round(p.epochs * p.short_share))
-        self.has_controls = p.controls and "original" in self.protocols and not p.candidates
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -69,23 +66,20 @@ class Study:
         return Evaluator(self.dataset, network, Workers(1) if alone else self.workers, self.stored)
 
     def metric(self, protocol: str) -> str:
-        task = self.dataset.task
-        original = paper.FITNESS.get(self.settings.dataset, _PLAIN_METRICS[task])
-        return self.settings.metric or (_FAIR_METRICS[task] if protocol == "fair" else original)
+        return self.settings.metric_for(protocol, self.dataset.task)
 
-    def size(self, protocol: str, name: str) -> int:
-        """`searches`, `population` or `generations` under a protocol."""
-        own = getattr(self.settings, f"fair_{name}") if protocol == "fair" else None
-        return own or getattr(self.settings, name)
+    def repeats(self, protocol: str) -> range:
+        """The numbers of a protocol's independent repeats."""
+        return range(1, self.settings.size(protocol, "searches") + 1)
 
-    def repeats(self) -> list[tuple[str, int]]:
-        """Each protocol with each of its search numbers, which count from 1."""
-        return [(p, n + 1) for p in self.protocols for n in range(self.size(p, "searches"))]
+    def cache_for(self, job: Callable[..., Any]) -> Cache | None:
+        """A cache for a function of the data, which lasts until that function's logic changes."""
+        return results_cache(job.__module__, self.dataset) if self.stored else None
 
     def schedule(self, protocol: str) -> list[paper.Stage]:
         kind = "constant" if protocol == "fair" else str(self.settings.schedule)
-        sizes = self.size(protocol, "population"), self.size(protocol, "generations")
-        return paper.schedule(kind, *sizes, self.settings.epochs)
+        size = partial(self.settings.size, protocol)
+        return paper.schedule(kind, size("population"), size("generations"), self.settings.epochs)
 
     def seed(self, *identity: int | str) -> int:
         return seed_of(self.settings.seed, *identity)

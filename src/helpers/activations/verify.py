@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from helpers.activations.expressions.activation import Activation
+from helpers.activations.entrants import candidate_of
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
-from helpers.activations.training.trials import Candidate, Trial
+from helpers.activations.training.trials import Trial
 from helpers.runs import RunFolder, Workers
 from helpers.runs.storage.provenance import provenance
 
@@ -69,7 +69,7 @@ def _checks(study: Study, finals: pd.DataFrame) -> Iterator[_Check]:
     splits = study.development(1, study.rerank_draws() if fair else study.search_draws(protocol))
     for row in sample.tail(2 if len(study.dataset) > _LARGE else 4).to_dict("records"):
         method, run = row["method"], row["run"]
-        candidate = Candidate(Activation.parse(row["formula"]), row["initializer"])
+        candidate = candidate_of(row["formula"], row["initializer"])
         exact = fair or row["group"] != "evolved"
         trials = [
             Trial(candidate, split, study.settings.epochs, seed, exact) for split, seed in splits

@@ -9,27 +9,28 @@ FURTHER_PRIMITIVES = ("selu", "gelu", "exp", "log", "sqrt", "neg", "div", "pow")
 
 INITIALIZERS = (
     *("random_normal", "random_uniform", "truncated_normal", "variance_scaling", "orthogonal"),
-    *(
-        "lecun_uniform",
-        "lecun_normal",
-        "glorot_uniform",
-        "glorot_normal",
-        "he_normal",
-        "he_uniform",
-    ),
+    *("lecun_uniform", "lecun_normal", "glorot_uniform", "glorot_normal"),
+    *("he_normal", "he_uniform"),
 )
 
-# The genes after the tree, in the chromosome's order, with the values that each can take.
-GENES = {
-    "tree_crossover": ("subtree", "leaf_biased"),
-    "tree_mutation": ("shrink", "insert", "node_replacement"),
-    "chromosome_crossover": ("one_point", "two_point", "uniform"),
-    "initializer": INITIALIZERS,
+_SPELLINGS = {
+    "f1": "F1",
+    "mcc": "MCC",
+    "r2": "R²",
+    "roc_auc": "ROC AUC",
+    "negative_rmse": "negative RMSE",
+    "accuracy_plus_f1": "accuracy + F1",
 }
 
-_CLASS_METRICS = ("accuracy", "recall", "precision", "f1", "accuracy_plus_f1", "mcc")
-METRICS = {
-    "binary": (*_CLASS_METRICS, "roc_auc"),
-    "multiclass": _CLASS_METRICS,
-    "regression": ("r2", "negative_rmse"),
-}
+
+def in_words(name: str) -> str:
+    """A metric, operator or initializer as it is written in a sentence."""
+    text = _SPELLINGS.get(name, name.replace("_", " "))
+    for plain, proper in (("lecun", "LeCun"), ("glorot", "Glorot"), ("he ", "He ")):
+        text = text.replace(plain, proper)
+    return text.replace(" point", "-point").replace("leaf biased", "leaf-biased")
+
+
+def heading(name: str) -> str:
+    text = in_words(name)
+    return text[:1].upper() + text[1:]

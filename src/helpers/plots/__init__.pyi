@@ -1,3 +1,10 @@
+from .activations import activation_shapes as activation_shapes
+from .activations import final_scores as final_scores
+from .activations import fitness_agreement as fitness_agreement
+from .activations import gains as gains
+from .activations import gene_shares as gene_shares
+from .activations import search_progress as search_progress
+from .activations import share_by_search as share_by_search
 from .marks import heat_map as heat_map
 from .marks import lines as lines
 from .marks import strips as strips

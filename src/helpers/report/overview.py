@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.activations.vocabulary import in_words
 from helpers.plots.theme import PALETTE, colour, panel
 from helpers.statistics import difference_interval
 from helpers.text import listing
@@ -14,7 +15,7 @@ from . import study_a, study_b
 from .claims import PROTOCOLS, Claim, Verdict, exceeds
 from .shown import load_run
 from .study_a import across, scores
-from .study_a.source import SETUPS, in_words, setup_of
+from .study_a.source import SETUPS, setup_of
 from .study_b.contest import FLOOR, Contest
 from .study_b.trainings import GRADIENTS, Trainings, named
 

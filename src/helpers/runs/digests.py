@@ -6,7 +6,7 @@ import functools
 import hashlib
 import importlib.util
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -62,18 +62,19 @@ def code_digest(*modules: ModuleType | str) -> str:
     )
 
 
-def logic_digest(*modules: str) -> str:
+def logic_digest(*modules: str, without: Iterable[str] = ()) -> str:
     """Hash what the named modules or packages do, with all of this package that they import.
 
     Comments, docstrings and layout are left out, so a cache keyed on this outlives an edit to
-    those, or to any module that is not imported.
+    those, or to any module that is not imported, or only through those named in `without`.
     """
     digests: dict[str, str] = {}
     sources = [_source(module) for module in modules]
     waiting = [f for s in sources for f in (s.parent.rglob("*.py") if _is_package(s) else [s])]
+    left_out = set(map(_source, without))
     while waiting:
         file = waiting.pop()
-        if str(file) not in digests:
+        if str(file) not in digests and file not in left_out:
             digests[str(file)], imported = _logic(file, file.read_bytes())
             waiting += imported
     return value_digest(sorted(digests.values()))

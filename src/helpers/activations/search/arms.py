@@ -1,5 +1,6 @@
 """The searches that a run compares: evolution, with or without self-adaptation, and chance."""
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -9,16 +10,11 @@ import numpy as np
 from helpers.activations.expressions.lookup import fingerprint
 from helpers.activations.paper import Stage
 from helpers.activations.search.evolution import Evolution
-from helpers.activations.search.genome import Breeder, Genome
+from helpers.activations.search.genome import Breeding, Genome
 from helpers.activations.seeds import seeded_random
 from helpers.activations.study import Study
 from helpers.activations.training.trials import Candidate, Trial
 
-FIXED_OPERATORS = {
-    "tree_crossover": ["subtree"],
-    "tree_mutation": ["node_replacement"],
-    "chromosome_crossover": ["one_point"],
-}
 _DRAWING_ROUNDS = 20  # few primitives may allow fewer distinct functions than are wanted
 
 
@@ -57,6 +53,8 @@ class Search:
         measured = fitness[~np.isnan(fitness)]
         finite = measured[np.isfinite(measured)]
         activations = [genome.tree.activation for genome in genomes]
+        shapes = [(activation.size, activation.depth) for activation in activations]
+        size, depth = np.mean(shapes, axis=0) if shapes else (np.nan, np.nan)
         self.generations.append(
             {
                 "generation": len(self.generations) + 1,
@@ -67,8 +65,8 @@ class Search:
                 "median_fitness": np.median(finite) if len(finite) else np.nan,
                 "diverged_share": 1 - len(finite) / len(measured) if len(measured) else np.nan,
                 "distinct_functions": len(set(map(fingerprint, activations))),
-                "mean_size": _mean([activation.size for activation in activations]),
-                "mean_depth": _mean([activation.depth for activation in activations]),
+                "mean_size": size,
+                "mean_depth": depth,
             }
         )
 
@@ -84,10 +82,13 @@ class Search:
 
 
 class EvolvedSearch(Search):
-    def __init__(self, study: Study, protocol: str, number: int, arm: str = "evolution") -> None:
+    """Evolution. The best functions of the arm "evolution" are a run's finalists."""
+
+    def __init__(
+        self, study: Study, protocol: str, number: int, breeding: Breeding, arm: str = "evolution"
+    ) -> None:
         super().__init__(study, protocol, number, arm)
-        breeder = Breeder(study.settings, FIXED_OPERATORS if arm == "fixed operators" else None)
-        self.evolution = Evolution(breeder, study.seed("evolution", protocol, number))
+        self.evolution = Evolution(breeding, study.seed("evolution", protocol, number))
         self.shares: list[tuple[int, str, str, float]] = []
         self.operator_counts: dict[str, Counter[str]] = defaultdict(
             lambda: Counter(applied=0, changed_tree=0, changed_function=0)
@@ -110,13 +111,21 @@ class EvolvedSearch(Search):
                 counts["changed_tree"] += 1
                 counts["changed_function"] += identity(after) not in map(identity, before)
 
+    def sample(self, count: int, seed: int) -> list[tuple[str, Candidate]]:
+        """`count` "random" candidates, and as many distinct "evolved" ones if there are."""
+        members = {identity(m.candidate): m.candidate for m in self.evolution.members}
+        with seeded_random(seed):
+            drawn = [self.evolution.breeder.random_genome().candidate for _ in range(count)]
+            evolved = random.sample(list(members.values()), min(count, len(members)))
+        return [("random", c) for c in drawn] + [("evolved", c) for c in evolved]
+
 
 class RandomSearch(Search):
     """Fresh random trees: in each generation, as many trainings as its `twin` has just had."""
 
     def __init__(self, twin: EvolvedSearch) -> None:
         super().__init__(twin.study, twin.protocol, twin.number, "random search")
-        self.twin, self.breeder = twin, Breeder(twin.study.settings)
+        self.twin, self.breeder = twin, twin.evolution.breeder
 
     def propose(self, stage: Stage) -> list[Genome]:
         wanted = len(self.twin.trained) - len(self.trained)
@@ -133,7 +142,3 @@ class RandomSearch(Search):
                     self.breeder.random_genome(generation) for _ in range(wanted - len(chosen))
                 ]
         return list(chosen.values())
-
-
-def _mean(values: list[int]) -> float:
-    return sum(values) / len(values) if values else np.nan

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from helpers.activations.search.genome import Breeder, Genome, Variation
+from helpers.activations.search.genome import GENES, Breeder, Breeding, Genome, Variation
 from helpers.activations.seeds import seed_of, seeded_random
-from helpers.activations.vocabulary import GENES
 
 SHARE_COLUMNS = ["generation", "gene", "allele", "share"]
 
@@ -16,8 +15,8 @@ SHARE_COLUMNS = ["generation", "gene", "allele", "share"]
 class Evolution:
     """Call `advance` for the next generation, then `select_by` with its members' fitness."""
 
-    def __init__(self, breeder: Breeder, seed: int) -> None:
-        self.breeder, self.seed = breeder, seed
+    def __init__(self, breeding: Breeding, seed: int) -> None:
+        self.breeder, self.seed = Breeder(breeding), seed
         self.generation = 0
         self.members: list[Genome] = []
         self.variations: list[Variation] = []
@@ -59,5 +58,5 @@ class Evolution:
         """The generation, and the share of the members that holds each value of each gene."""
         for position, gene in enumerate(GENES, 1):
             counts = Counter(member[position] for member in self.members)
-            for allele in self.breeder.alleles[gene]:
+            for allele in self.breeder.settings.alleles(gene):
                 yield self.generation, gene, allele, counts[allele] / len(self.members)

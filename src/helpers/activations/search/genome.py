@@ -4,7 +4,8 @@ All randomness comes from Python's global generator, as DEAP's does; see `seeded
 """
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -13,15 +14,39 @@ from deap import gp, tools
 
 from helpers.activations.expressions.expression import Expression, X
 from helpers.activations.expressions.primitives import PRIMITIVES
-from helpers.activations.parameters import ActivationSearch
 from helpers.activations.training.trials import Candidate
-from helpers.activations.vocabulary import GENES
 
 CHROMOSOME_CROSSOVERS: dict[str, Callable[..., Any]] = {
     "one_point": tools.cxOnePoint,
     "two_point": tools.cxTwoPoint,
     "uniform": partial(tools.cxUniform, indpb=0.5),
 }
+
+
+@dataclass(frozen=True)
+class Breeding:
+    """The rules of an evolution. The last four hold the values that each gene can take."""
+
+    primitives: Sequence[str]
+    crossover_rate: float
+    mutation_rate: float
+    elites: int
+    first_depths: Sequence[int]
+    max_depth: int
+    leaky_slope: float
+    initializers: Sequence[str]
+    tree_crossovers: Sequence[str] = ("subtree", "leaf_biased")
+    tree_mutations: Sequence[str] = ("shrink", "insert", "node_replacement")
+    chromosome_crossovers: Sequence[str] = ("one_point", "two_point", "uniform")
+
+    @classmethod
+    def of(cls, parameters: object) -> "Breeding":
+        """The rules that a run's parameters set, with all of the operators."""
+        names = [field.name for field in fields(cls) if hasattr(parameters, field.name)]
+        return cls(**{name: getattr(parameters, name) for name in names})
+
+    def alleles(self, gene: str) -> Sequence[str]:
+        return getattr(self, f"{gene}s")
 
 
 class TreeGene(NamedTuple):
@@ -46,6 +71,9 @@ class Genome(NamedTuple):
         return Candidate(self.tree.activation, self.initializer)
 
 
+GENES = Genome._fields[1:]  # those after the tree
+
+
 class Variation(NamedTuple):
     """One use of an operator: what it started from, and what it gave."""
 
@@ -60,13 +88,10 @@ def _shared_node(op: str, slope: float, *args: Expression) -> Expression:
 
 
 class Breeder:
-    """Makes and varies genomes. `alleles` narrows what genes can hold, e.g. to fix an operator."""
+    """Makes and varies genomes."""
 
-    def __init__(
-        self, settings: ActivationSearch, alleles: Mapping[str, Sequence[str]] | None = None
-    ) -> None:
+    def __init__(self, settings: Breeding) -> None:
         self.settings = settings
-        self.alleles = {**GENES, "initializer": settings.initializers, **(alleles or {})}
         self.primitives = gp.PrimitiveSet("activation", 1)
         for name in dict.fromkeys(settings.primitives):
             self.primitives.addPrimitive(PRIMITIVES[name].numpy, PRIMITIVES[name].arity, name)
@@ -82,7 +107,7 @@ class Breeder:
     def random_genome(self, generation: int = 1) -> Genome:
         nodes = gp.PrimitiveTree(gp.genHalfAndHalf(self.primitives, *self.settings.first_depths))
         tree = TreeGene(nodes, self._express(nodes), generation, "random", None)
-        return Genome(tree, *(random.choice(self.alleles[gene]) for gene in GENES))
+        return Genome(tree, *(random.choice(self.settings.alleles(gene)) for gene in GENES))
 
     def mate(
         self, parents: Sequence[Genome], generation: int, log: list[Variation]

@@ -11,7 +11,6 @@ from helpers.activations.paper import Stage
 from helpers.activations.search.arms import EvolvedSearch, RandomSearch, Search
 from helpers.activations.search.evolution import SHARE_COLUMNS
 from helpers.activations.search.genome import Genome
-from helpers.activations.study import Study
 from helpers.runs import progress_bar
 
 
@@ -55,21 +54,20 @@ def _advance(searches: Sequence[Search], stage: Stage) -> None:
         searches[i].learn(stage, groups[i], fitness, short[i])
 
 
-def run_searches(study: Study, protocol: str) -> list[Search]:
-    """All of a protocol's searches, with the control arms if the run has them."""
-    numbers = range(1, study.size(protocol, "searches") + 1)
-    evolved = [EvolvedSearch(study, protocol, number) for number in numbers]
-    rounds: list[Sequence[Search]] = [evolved]
-    if protocol == "original" and study.has_controls:
-        fixed = [EvolvedSearch(study, protocol, number, "fixed operators") for number in numbers]
-        rounds = [evolved + fixed, [RandomSearch(twin) for twin in evolved]]
-    stages = study.schedule(protocol)
-    with progress_bar(f"{protocol} search", len(stages)) as bar:
-        for stage in stages:
-            for searches in rounds:
-                _advance(searches, stage)
-            bar.update()
-    return [search for searches in rounds for search in searches]
+def run_searches(searches: Sequence[Search]) -> None:
+    """Take `searches` through their protocols' schedules."""
+    for protocol in dict.fromkeys(search.protocol for search in searches):
+        own = [search for search in searches if search.protocol == protocol]
+        # A random search goes second, because it spends what its twin has just spent.
+        followers = [search for search in own if isinstance(search, RandomSearch)]
+        leaders = [search for search in own if search not in followers]
+        stages = own[0].study.schedule(protocol)
+        with progress_bar(f"{protocol} search", len(stages)) as bar:
+            for stage in stages:
+                _advance(leaders, stage)
+                if followers:
+                    _advance(followers, stage)
+                bar.update()
 
 
 def search_tables(searches: list[Search]) -> dict[str, pd.DataFrame]:

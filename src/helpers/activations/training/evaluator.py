@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from helpers.activations.expressions.lookup import fingerprint, signature, table_of
+from helpers.activations.expressions.lookup import fingerprint
 from helpers.activations.training import worker_tasks
-from helpers.activations.training.trials import Batch, Lane, Network, Split, Trial
-from helpers.activations.vocabulary import METRICS
+from helpers.activations.training.metric_names import METRICS
+from helpers.activations.training.trials import Batch, Network, Split, Trial
 from helpers.datasets import Dataset
-from helpers.runs import Cache, Workers, code_digest, progress_bar
+from helpers.runs import Cache, Workers, logic_digest, progress_bar
 from helpers.runs.digests import value_digest
 
 T = TypeVar("T")
 Keyed = tuple[str, Trial]
+TRAINING_CODE = "helpers.activations.training.batches"
 _TABLES_AT_ONCE = 2048
 _EXPRESSIONS_IN_A_PROGRAM = 24  # on a GPU; compiling takes longer with each
 _ROWS_IN_A_JOB = 4e6  # rows times epochs of a small network: a few seconds' work
@@ -39,6 +40,12 @@ def key_of(trial: Trial) -> str:
     return f"{_digest(trial.split, trial.epochs, trial.seed)} {candidate.initializer} {function}"
 
 
+def results_cache(module: str, dataset: Dataset, *ingredients: Any) -> Cache:
+    """A cache of what `module` computes. The data's digest stands for the code that read it."""
+    code = logic_digest(module, without=["helpers.datasets.from_table", "helpers.datasets.options"])
+    return Cache("activations", dataset.digest, code, *ingredients)
+
+
 class Evaluator:
     """Scores trials of one network on one data set. With `stored`, scores are kept on disk."""
 
@@ -50,10 +57,9 @@ class Evaluator:
             worker_tasks.describe_device, everyone, shared=dataset
         )[0]
         self.known: dict[str, np.ndarray] = {}
-        self.cache = None
-        if stored:
-            code = code_digest("helpers.activations", "helpers.datasets")
-            self.cache = Cache("activations", dataset.digest, astuple(network), self.device, code)
+        self.cache = (
+            results_cache(TRAINING_CODE, dataset, astuple(network), self.device) if stored else None
+        )
 
     def scores(self, trials: Sequence[Trial], description: str | None = None) -> np.ndarray:
         """A row for each trial and a column for each of `metrics`; NaN where training diverged."""
@@ -135,7 +141,7 @@ class Evaluator:
             yield from _chunks(runs, max(1, int(_ROWS_IN_A_JOB / (epochs * len(self.dataset)))))
 
     def _batch(self, group: Sequence[Keyed]) -> Batch:
-        lanes = [_lane(trial) for _, trial in group]
+        lanes = [trial.lane() for _, trial in group]
         first = group[0][1]
         if not first.exact:  # each width is a compilation, so there are few of them
             step = max(16, 1 << len(lanes).bit_length() >> 3)
@@ -146,10 +152,3 @@ class Evaluator:
 
 def _expression(keyed: Keyed) -> str:
     return keyed[1].candidate.formula
-
-
-def _lane(trial: Trial) -> Lane:
-    activation, initializer, learned_leak = trial.candidate
-    table = table_of(activation)
-    function = activation if trial.exact else table
-    return Lane(function, initializer, trial.seed, learned_leak, signature(table))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from helpers.activations.vocabulary import METRICS
+from helpers.activations.training.metric_names import METRICS
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.activations.expressions.expression import Expression
+from helpers.activations.expressions.lookup import signature, table_of
 from helpers.datasets import Dataset, split_rows, subsample_rows
 from helpers.datasets.scaling import Scaling
 
@@ -80,14 +81,6 @@ class Candidate(NamedTuple):
         return "prelu(x)" if self.learned_leak else self.activation.formula
 
 
-class Trial(NamedTuple):
-    candidate: Candidate
-    split: Split
-    epochs: int
-    seed: int
-    exact: bool = False
-
-
 class Lane(NamedTuple):
     """One network of a batch: its function is a lookup table or an exact expression.
 
@@ -100,6 +93,22 @@ class Lane(NamedTuple):
     seed: int
     learned_leak: bool = False
     signature: int = 0
+
+
+class Trial(NamedTuple):
+    """One training. Its function is read from a lookup table, unless it is `exact`."""
+
+    candidate: Candidate
+    split: Split
+    epochs: int
+    seed: int
+    exact: bool = False
+
+    def lane(self) -> Lane:
+        activation, initializer, learned_leak = self.candidate
+        table = table_of(activation)
+        function = activation if self.exact else table
+        return Lane(function, initializer, self.seed, learned_leak, signature(table))
 
 
 class Batch(NamedTuple):

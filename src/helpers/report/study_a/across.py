@@ -3,11 +3,13 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.activations import summary
+from helpers.activations.vocabulary import heading, in_words
 from helpers.report.shown import ShownRun
 from helpers.text import listing
 
 from . import generations, scores, winners
-from .source import SETUPS, heading, in_words, run_of
+from .source import SETUPS, run_of
 
 
 def searched(protocol: str = "original") -> dict[str, ShownRun]:
@@ -26,7 +28,7 @@ def coverage() -> str:
 
 
 def ladder() -> list[Axes]:
-    """For each data set, the winners' lead over ever stronger rivals."""
+    """For each data set, the winners' gain over ever stronger rivals."""
     panels = []
     for name, known in SETUPS.items():
         run = run_of(name)
@@ -42,7 +44,7 @@ def ladder() -> list[Axes]:
             if scores.has(run, protocol, ours, rival)
         }
         if estimates:
-            panels.append(scores.forest(estimates, "The winners' lead in MCC", known.title))
+            panels.append(scores.forest(estimates, "mcc", known.title))
     return panels
 
 
@@ -76,7 +78,7 @@ def conclusion() -> str:
     for title, run in searched("fair").items():
         metric = run.info["metric"]["fair"]
         lead = scores.gain(run, "fair", scores.OURS, scores.BEST, metric)[0]
-        outcome = scores.outcome_of(lead)
+        outcome = summary.outcome(lead)
         outcomes.setdefault(outcome, []).append(f"{title} ({in_words(metric)} {lead:+z.3f})")
     return " ".join(
         f"The fair search's winners {outcome} the best standard activation on {listing(where)}."

@@ -3,15 +3,19 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from scipy import stats
 
-from helpers.plots.theme import PALETTE, panel
+from helpers import plots
+from helpers.activations.summary import comparison
+from helpers.activations.vocabulary import heading, in_words
+from helpers.plots.theme import key, panel
 from helpers.report.shown import ShownRun
 from helpers.statistics import Estimate, bootstrap_interval, difference_interval
 from helpers.text import counted
 
 from . import scores
-from .source import SETUPS, fitness_name, heading, in_words
+from .source import SETUPS, fitness_name
 
 ARMS = ("Fixed operators", "Random search")
 FEWEST_RANKED = 10  # a converged population may hold only a handful of distinct trees
@@ -21,7 +25,7 @@ def _development(run: ShownRun, protocol: str, label: str) -> float:
     return float(scores.runs_of(run, protocol, label).drop_duplicates("search").fitness.mean())
 
 
-def _lead(run: ShownRun, arm: str) -> Estimate:
+def _gain(run: ShownRun, arm: str) -> Estimate:
     metric = run.info["metric"]["original"]
     return scores.gain(run, "original", scores.FIRST, arm, metric, by_search=True)[0]
 
@@ -33,7 +37,7 @@ def arms(run: ShownRun) -> pd.DataFrame:
         {
             "Development": [_development(run, "original", label) for label in labels],
             "Test": [scores.mean(run, "original", label, metric) for label in labels],
-            "Evolution's lead on test": [None, *(_lead(run, label) for label in labels[1:])],
+            "Evolution's gain on test": [None, *(_gain(run, label) for label in labels[1:])],
         },
         pd.Index(labels, name="Found by"),
     )
@@ -45,9 +49,9 @@ def arms(run: ShownRun) -> pd.DataFrame:
 def arms_sentence(run: ShownRun) -> str:
     metric = run.info["metric"]["original"]
     return " ".join(
-        scores.comparison(subject, rival, _lead(run, arm), metric)
+        f"{comparison(subject, rival, _gain(run, arm), metric)}."
         for subject, rival, arm in (
-            ("On the test rows, evolution", "random search", "Random search"),
+            ("Evolution", "random search", "Random search"),
             ("Self-adaptation", "fixed operators", "Fixed operators"),
         )
     )
@@ -128,20 +132,13 @@ def rank_table(run: ShownRun) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(versions.values(), name="Trained again with"))
 
 
-def rank_plots(run: ShownRun) -> list[Axes]:
-    panels = []
-    for version, title in _versions(run).items():
-        axes = panel(
-            f"{heading(fitness_name(run, 'original'))} in the search", "Trained again", title
-        )
-        for kind, rows in run.table("fidelity").groupby("kind", sort=False):
-            ink = PALETTE["grey" if kind == "random" else "green"]
-            axes.plot(rows.table, rows[version], "o", color=ink, alpha=0.6, label=f"{kind} trees")
-        corner = axes.get_xlim()[1]
-        axes.axline((corner, corner), slope=1, color=PALETTE["black"], linewidth=0.6)
-        panels.append(axes)
-    panels[0].legend()
-    return panels
+def rank_plots(run: ShownRun) -> list[Axes | Figure]:
+    table, metric = run.table("fidelity"), run.info["metric"]["original"]
+    panels = [
+        plots.fitness_agreement(table, version, panel(), metric=metric, title=title)
+        for version, title in _versions(run).items()
+    ]
+    return [key(*panels), *panels]
 
 
 def _transfers(run: ShownRun) -> dict[tuple[str, str], tuple[pd.Series, pd.Series, str]]:

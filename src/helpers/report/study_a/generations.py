@@ -2,48 +2,28 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.figure import Figure
 from scipy import stats
 
-from helpers.plots.theme import PALETTE, colour, panel
-from helpers.report.bands import band
+from helpers import plots
+from helpers.activations.vocabulary import heading
+from helpers.plots.theme import key, panel
 from helpers.report.shown import ShownRun
 from helpers.statistics import holm
 from helpers.text import counted, listing
 
-from .source import fitness_name, heading, in_words
+from .source import fitness_name
 
 OPERATOR_GENES = ("tree_crossover", "tree_mutation", "chromosome_crossover")
 GONE = 0.05
 SIGNIFICANCE = 0.05
 
 
-def _panel(ylabel: str, title: str, shares: bool = False) -> Axes:
-    axes = panel("Generation", ylabel, title)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    if shares:
-        axes.set_ylim(-0.02, 1.02)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return axes
-
-
-def progress(run: ShownRun, protocol: str) -> list[Axes]:
-    history = run.table("generations", protocol)
-    history = history.assign(diversity=history.distinct_functions / history.population)
-    metric = f"Development {fitness_name(run, protocol)}"
-    panels = {
-        "best_fitness": _panel(metric, "Best so far"),
-        "median_fitness": _panel(metric, "The median member"),
-        "diversity": _panel("Distinct functions per member", "Diversity", shares=True),
-        "mean_size": _panel("Mean nodes in a tree", "Size"),
-    }
-    for column, axes in panels.items():
-        for arm, rows in history.groupby("arm", sort=False):
-            runs = rows.pivot(index="search", columns="generation", values=column)
-            runs = runs.dropna(axis=1, how="all")
-            band(axes, runs.columns, runs, heading(arm))
-    panels["best_fitness"].legend()
-    return list(panels.values())
+def progress(run: ShownRun, protocol: str) -> list[Axes | Figure]:
+    history, metric = run.table("generations", protocol), run.info["metric"][protocol]
+    columns = ("best_fitness", "median_fitness", "diversity", "mean_size")
+    panels = [plots.search_progress(history, y, panel(), metric=metric) for y in columns]
+    return [key(*panels), *panels]
 
 
 def progress_sentence(run: ShownRun, protocol: str) -> str:
@@ -78,36 +58,12 @@ def has_drift(run: ShownRun) -> bool:
 def gene_shares(run: ShownRun) -> list[Axes]:
     """Every allele's share, averaged over the searches."""
     shares = _shares(run, "original", "evolution")
-    panels = []
-    for gene, rows in shares.groupby("gene", sort=False):
-        means = rows.pivot_table("share", "generation", "allele", sort=False).rename(
-            columns=in_words
-        )
-        if gene in OPERATOR_GENES:
-            axes = _panel("Share of the population", heading(gene), shares=True)
-            axes.plot(means, label=list(means.columns))
-            axes.legend()
-        else:
-            axes = _panel("", heading(gene))
-            extent = (0.5, len(means) + 0.5, means.shape[1] - 0.5, -0.5)
-            image = axes.imshow(
-                means.T, "Blues", vmin=0, aspect="auto", extent=extent, interpolation="none"
-            )
-            axes.set_yticks(range(means.shape[1]), means.columns, size=7.5)
-            axes.grid(visible=False)
-            axes.figure.colorbar(image, format=PercentFormatter(1, 0))
-        panels.append(axes)
-    return panels
+    return [plots.gene_shares(shares, gene, panel()) for gene in shares.gene.unique()]
 
 
 def leaf_biased(run: ShownRun, arm: str, title: str) -> Axes:
     """Each search's share of leaf-biased crossover."""
-    rows = _shares(run, "original", arm).query("allele == 'leaf_biased'")
-    lines = rows.pivot(index="generation", columns="search", values="share")
-    axes = _panel("Share of leaf-biased crossover", title, shares=True)
-    ink = colour("Evolution") if arm == "evolution" else PALETTE["grey"]
-    axes.plot(lines, color=ink, linewidth=0.9, alpha=0.75)
-    return axes
+    return plots.share_by_search(_shares(run, "original", arm), "leaf_biased", panel(), title=title)
 
 
 def against_drift(run: ShownRun) -> list[Axes]:

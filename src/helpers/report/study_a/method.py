@@ -1,13 +1,15 @@
 """The method chapter's illustrations, which need no run."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers import plots
 from helpers.activations.expressions import lookup
 from helpers.activations.expressions.activation import Activation
 from helpers.plots.theme import PALETTE, panel
 
-from .drawings import curves, tree
+from .trees import tree
 
 _TRUNKS = ("relu(x) + {}", "max(x, tanh({}))")
 _BRANCHES = ("cos(x)", "x*abs(x)")
@@ -19,23 +21,16 @@ def crossover() -> list[Axes]:
     """Two parents and the two children that a subtree crossover makes of them."""
     inks = PALETTE["blue"], PALETTE["vermilion"]
     marked = dict(zip(map(Activation.parse, _BRANCHES), inks, strict=True))
-    families = [
-        {
-            f"{role} {number}": Activation.parse(trunk.format(branch))
-            for number, (trunk, branch) in enumerate(zip(_TRUNKS, branches, strict=True), 1)
-        }
+    family = pd.DataFrame(
+        {"method": f"{role} {number}", "number": number, "formula": trunk.format(branch)}
         for role, branches in (("Parent", _BRANCHES), ("Child", _BRANCHES[::-1]))
-    ]
+        for number, (trunk, branch) in enumerate(zip(_TRUNKS, branches, strict=True), 1)
+    )
     trees = [
-        tree(function, f"{name}: {function}", marked, narrow=False)
-        for family in families
-        for name, function in family.items()
+        tree(Activation.parse(row.formula), f"{row.method}: {row.formula}", marked, narrow=False)
+        for row in family.itertuples()
     ]
-    lines = [
-        curves({name: family[name] for family in families for name in family if str(n) in name})
-        for n in (1, 2)
-    ]
-    return trees + lines
+    return trees + [plots.activation_shapes(pair, panel()) for _, pair in family.groupby("number")]
 
 
 def table_accuracy() -> list[Axes]:

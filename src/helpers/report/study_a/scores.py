@@ -2,21 +2,32 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
+from helpers import plots
+from helpers.activations import summary
+from helpers.activations.vocabulary import heading, in_words
+from helpers.plots.theme import PANEL_INCHES, panel
 from helpers.report.shown import ShownRun
-from helpers.statistics import Estimate, holm, nadeau_bengio
+from helpers.statistics import Estimate, holm
 from helpers.text import counted, listing
 
-from .source import heading, in_words, setup_of
+from .source import setup_of
 
 THEIRS, OURS, BEST = "The paper's functions", "Our winners", "Best standard"
 CONSTANT, LINEAR, FIRST = "Constant", "Linear model", "Evolution"
-FEWEST_SAMPLES = 3
+_SPOKEN = {
+    THEIRS: "the paper's functions",
+    OURS: "our winners",
+    FIRST: "the search's best function",
+    BEST: "the best standard activation",
+    CONSTANT: "the constant answer",
+    LINEAR: "the linear model",
+}
 
 
 @functools.cache
@@ -47,70 +58,20 @@ def mean(run: ShownRun, protocol: str, label: str, metric: str) -> float:
     return float(runs_of(run, protocol, label).groupby("search")[metric].mean().mean())
 
 
-def paired_test(run: ShownRun, differences: pd.Series) -> tuple[Estimate, float]:
-    differences = differences.dropna()
-    if len(differences) < FEWEST_SAMPLES:
-        return Estimate(float(differences.mean())), 1.0
-    return nadeau_bengio(differences, run.info["test_to_train"])
-
-
 def gain(
     run: ShownRun, protocol: str, first: str, second: str, metric: str, by_search: bool = False
 ) -> tuple[Estimate, float]:
-    """How much higher `first` scores than `second`, and the p-value of no difference.
-
-    Each search has its own split, and is one sample. With an official test set the functions are
-    taken as given and each seed is a sample, unless `by_search` asks about the searches themselves.
-    """
-    seeded = not {first, second} & {CONSTANT, LINEAR}
-    by_search = by_search or run.info["test_to_train"] > 0
-    units = ["search"] if by_search else ["search", "run"]
-    left, right = (
-        runs_of(run, protocol, label)
-        .groupby(units if seeded or label not in (CONSTANT, LINEAR) else ["search"])[metric]
-        .mean()
-        for label in (first, second)
-    )
-    return paired_test(run, left - right)
+    """The gain of one label's runs over another's, as a run's summary computes it."""
+    pair = runs_of(run, protocol, first), runs_of(run, protocol, second)
+    return summary.gain(*pair, metric, run.info["test_to_train"], by_search)
 
 
-def outcome_of(lead: Estimate) -> str:
-    if lead.low > 0:
-        return "beat"
-    return "lost to" if lead.high < 0 else "could not be told apart from"
-
-
-def comparison(first: str, second: str, difference: Estimate, metric: str) -> str:
-    """A sentence about a difference, which claims no more than its interval does."""
-    what = in_words(metric)
-    if difference.low > 0:
-        return f"{first} scored higher than {second}, by {difference:.3f} in {what}."
-    if difference.high < 0:
-        return f"{first} scored lower than {second}, by {-difference:.3f} in {what}."
-    if not np.isfinite(difference.low):
-        return (
-            f"{first} stood at {difference:+z.3f} in {what} against {second}, "
-            "on too few samples for an interval."
-        )
-    return (
-        f"{first} could not be told apart from {second}: "
-        f"the difference in {what} is {difference:+z.3f}."
-    )
-
-
-def compare(run: ShownRun, protocol: str, first: str, second: str, metric: str) -> str:
-    spoken = {
-        THEIRS: "the paper's functions",
-        OURS: "our winners",
-        BEST: "the best standard activation",
-        CONSTANT: "the constant answer",
-        LINEAR: "the linear model",
-    }
-    subject = spoken.get(first, first)
-    difference = gain(run, protocol, first, second, metric)[0]
-    return comparison(
-        subject[0].upper() + subject[1:], spoken.get(second, second), difference, metric
-    )
+def compare(run: ShownRun, protocol: str, first: str, second: str, metric: str = "") -> str:
+    """A sentence on that gain, in the protocol's own metric unless another is named."""
+    metric = metric or run.info["metric"][protocol]
+    subject, rival = (_SPOKEN.get(label, label) for label in (first, second))
+    found = gain(run, protocol, first, second, metric)[0]
+    return f"{summary.comparison(subject[0].upper() + subject[1:], rival, found, metric)}."
 
 
 def divergences(run: ShownRun, protocol: str) -> str:
@@ -199,7 +160,7 @@ def one_by_one(run: ShownRun) -> str:
     metric, outcomes = setup_of(run).metric, {}
     for label in _their_labels(run):
         lead = gain(run, "original", label, "ReLU", metric)[0]
-        outcomes[label] = outcome_of(lead)
+        outcomes[label] = summary.outcome(lead)
     clauses = [
         f"{listing(label for label in outcomes if outcomes[label] == outcome)} {outcome} ReLU"
         for outcome in dict.fromkeys(outcomes.values())
@@ -211,19 +172,11 @@ def _their_labels(run: ShownRun) -> list[str]:
     return [heading(method) for method in run.table("paper").method if method != "ReLU"]
 
 
-def forest(estimates: Mapping[str, Estimate], xlabel: str, title: str = "") -> Axes:
-    """Differences with their intervals, in colour where the interval excludes zero."""
-    axes = panel(xlabel, title=title, size=(PANEL_INCHES[0], 0.95 + 0.24 * len(estimates)))
-    axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
-    for row, estimate in enumerate(estimates.values()):
-        ink = "green" if estimate.low > 0 else "vermilion" if estimate.high < 0 else "grey"
-        axes.plot([estimate.low, estimate.high], [row, row], color=PALETTE[ink])
-        axes.plot(estimate.value, row, "o", color=PALETTE[ink], markersize=5)
-    axes.set_yticks(range(len(estimates)), list(estimates))
-    axes.set_ylim(len(estimates) - 0.5, -0.5)
-    axes.locator_params(axis="x", nbins=4)
-    axes.grid(axis="y", visible=False)
-    return axes
+def forest(estimates: Mapping[str, Estimate], metric: str, title: str) -> Axes:
+    rows = [(name, *astuple(estimate)) for name, estimate in estimates.items()]
+    table = pd.DataFrame(rows, columns=["method", "gain", "gain_low", "gain_high"])
+    axes = panel(size=(PANEL_INCHES[0], 1.1 + 0.24 * len(table)))
+    return plots.gains(table, axes, metric=metric, title=title)
 
 
 def gains_over_relu(run: ShownRun) -> list[Axes]:
@@ -236,8 +189,8 @@ def gains_over_relu(run: ShownRun) -> list[Axes]:
     return [
         forest(
             {label: gain(run, "original", label, "ReLU", metric)[0] for label in labels},
-            "Gain over ReLU",
-            f"Test {in_words(metric)}",
+            metric,
+            "Against ReLU",
         )
         for metric in metrics
     ]
@@ -250,7 +203,7 @@ def _rivals(run: ShownRun, protocol: str) -> list[str]:
 
 
 def standings(run: ShownRun, protocol: str) -> pd.DataFrame:
-    """Each standard activation and floor, with the winners' lead over it and Holm's p-value."""
+    """Each standard activation and floor, with the winners' gain over it and Holm's p-value."""
     metric, rivals = run.info["metric"][protocol], _rivals(run, protocol)
     leads, p_values = zip(*(gain(run, protocol, OURS, r, metric) for r in rivals), strict=True)
     shown = dict.fromkeys([metric, "accuracy", "mcc"])
@@ -258,18 +211,18 @@ def standings(run: ShownRun, protocol: str) -> pd.DataFrame:
         {heading(m): [mean(run, protocol, label, m) for label in [OURS, *rivals]] for m in shown},
         pd.Index([OURS, *rivals], name="Method"),
     )
-    table["Winners' lead"] = [None, *leads]
+    table["Winners' gain"] = [None, *leads]
     table["p"] = [None, *holm(p_values)]
-    table.attrs["formats"] = {"Winners' lead": "+z.3f", "p": ".2g"}
+    table.attrs["formats"] = {"Winners' gain": "+z.3f", "p": ".2g"}
     return table
 
 
-def leads(run: ShownRun, protocol: str) -> Axes:
-    """The winners' lead over each standard activation."""
+def gains_over_standards(run: ShownRun, protocol: str) -> Axes:
+    """The winners' gain over each standard activation."""
     metric = run.info["metric"][protocol]
     rivals = [rival for rival in _rivals(run, protocol) if rival not in (LINEAR, CONSTANT)]
     estimates = {rival: gain(run, protocol, OURS, rival, metric)[0] for rival in rivals}
-    return forest(estimates, "The winners' lead", f"Test {in_words(metric)}")
+    return forest(estimates, metric, "The winners against each")
 
 
 def best_standards(run: ShownRun, protocol: str) -> str:

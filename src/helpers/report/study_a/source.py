@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.activations import paper
+from helpers.activations.vocabulary import in_words
 from helpers.plots.theme import PALETTE, panel
 from helpers.report.shown import ShownRun, load_run
 from helpers.text import counted
@@ -42,13 +43,6 @@ SETUPS = {
 }  # fmt: skip
 POPULATION, EPOCHS, FINAL_RUNS = 500, 50, 50
 
-METRIC_NAMES = {
-    "f1": "F1",
-    "mcc": "MCC",
-    "roc_auc": "ROC AUC",
-    "accuracy_plus_f1": "accuracy + F1",
-}
-
 
 def run_of(dataset: str) -> ShownRun:
     return load_run(f"activation_{dataset}")
@@ -60,19 +54,6 @@ def dataset_of(run: ShownRun) -> str:
 
 def setup_of(run: ShownRun) -> PaperSetup:
     return SETUPS[dataset_of(run)]
-
-
-def in_words(name: str) -> str:
-    """A metric, operator or initializer as it is written in a sentence."""
-    text = METRIC_NAMES.get(name, name.replace("_", " "))
-    for plain, proper in (("lecun", "LeCun"), ("glorot", "Glorot"), ("he ", "He ")):
-        text = text.replace(plain, proper)
-    return text.replace(" point", "-point").replace("leaf biased", "leaf-biased")
-
-
-def heading(name: str) -> str:
-    text = in_words(name)
-    return text[:1].upper() + text[1:]
 
 
 def fitness_name(run: ShownRun, protocol: str) -> str:

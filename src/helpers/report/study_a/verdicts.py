@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations import paper
+from helpers.activations.vocabulary import in_words
 from helpers.report.claims import (
     Claim,
     ClaimTest,
@@ -26,12 +27,12 @@ from helpers.statistics import (
 from helpers.text import counted, listing
 
 from . import controls, generations, scores, winners
-from .source import EPOCHS, SETUPS, in_words, run_of, search_size, setup_of
+from .source import EPOCHS, SETUPS, run_of, search_size, setup_of
 
 Question = Callable[[ShownRun], pd.Series]  # answered with yes or no for each search
 
 FEWEST_MEMBERS, FEWEST_GENERATIONS, FEWEST_SEEDS, FEWEST_EPOCHS = 50, 10, 5, 10
-FEWEST_CANDIDATES = 20
+FEWEST_SAMPLES, FEWEST_CANDIDATES = 3, 20
 MOST_DIVERGED = 0.1
 AGREEMENT = 0.8
 SAME_RANKS, RANK_SLACK = 0.8, 0.1
@@ -63,7 +64,8 @@ def _large_enough(run: ShownRun, protocol: str, searched: bool = True) -> bool:
     seeds = settings["final_runs"] * size["searches"]
     tested = seeds >= FEWEST_SEEDS and settings["final_epochs"] >= FEWEST_EPOCHS
     wide = size["population"] >= FEWEST_MEMBERS and size["generations"] >= FEWEST_GENERATIONS
-    return tested and (wide or not searched)
+    enough_splits = size["searches"] >= FEWEST_SAMPLES or not run.info["test_to_train"]
+    return tested and enough_splits and (wide or not searched)
 
 
 def _reported(dataset: str) -> list[float]:
@@ -130,7 +132,7 @@ def _votes(protocol: str, questions: dict[str, tuple[str, Question]]) -> Finding
         evidence = f"{title}: {wording} in {yes} of {searches}, or {share:.0%}."
         if scores.often_constant(run, protocol):
             evidence += " These winners often learn nothing, perhaps through our own choices."
-        enough = total >= scores.FEWEST_SAMPLES and _large_enough(run, protocol)
+        enough = total >= FEWEST_SAMPLES and _large_enough(run, protocol)
         parts.append(part_if(enough, verdict, evidence))
         tallies.append(f"{title} {yes} of {total}")
     return f"searches that agree: {', '.join(tallies)}" if tallies else "no run", parts
@@ -189,7 +191,7 @@ def _operators(protocol: str) -> Finding:
             f"The mean shares are {shares[0].mean():.0%} and {shares[1].mean():.0%}, "
             f"a difference of {difference * 100:+.0f} points."
         )
-        enough = min(map(len, shares)) >= scores.FEWEST_SAMPLES
+        enough = min(map(len, shares)) >= FEWEST_SAMPLES
         enough = enough and all(_large_enough(run, protocol) for run in runs)
         parts.append(part_if(enough, exceeds(difference), evidence))
     return ours, parts

@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers import plots
 from helpers.activations.expressions.activation import Activation
+from helpers.activations.vocabulary import heading, in_words
+from helpers.plots.theme import panel
 from helpers.report.myst import Myst
 from helpers.report.shown import ShownRun
 from helpers.text import counted, listing
 
-from . import drawings
-from .source import heading, in_words
+from .trees import tree
 
 SHAPES = {
     "monotonic": "monotonic",
@@ -21,7 +23,6 @@ SHAPES = {
 }
 MOST_DRAWN = 6
 LONGEST_TYPESET = 50  # characters; longer mathematics would not fit a phone, and code wraps
-RELU = {"ReLU": Activation.parse("relu(x)")}
 
 
 def described(run: ShownRun, protocol: str, group: str = "evolved") -> pd.DataFrame:
@@ -57,26 +58,28 @@ def of_the_paper(run: ShownRun) -> pd.DataFrame:
     return pd.DataFrame({"Function": found.method.map(heading)} | _columns(found))
 
 
-def _both(functions: dict[str, Activation]) -> list[Axes]:
-    return [drawings.curves(functions | RELU, slope=slope) for slope in (False, True)]
+def _with_slopes(functions: pd.DataFrame) -> list[Axes]:
+    return [plots.activation_shapes(functions, panel(), slope=slope) for slope in (False, True)]
 
 
 def paper_curves(run: ShownRun) -> list[Axes]:
-    rows = run.table("paper").query("method != 'ReLU'").itertuples()
-    return _both({heading(row.method): Activation.parse(row.formula) for row in rows})
+    rows = run.table("paper").query("method != 'ReLU'")
+    return _with_slopes(rows.assign(method=rows.method.map(heading)))
 
 
-def _best(run: ShownRun, protocol: str) -> dict[str, Activation]:
-    rows = described(run, protocol).query("chosen")[:MOST_DRAWN].itertuples()
-    return {f"Search {row.search}": Activation.parse(row.simplified) for row in rows}
+def _best(run: ShownRun, protocol: str) -> pd.DataFrame:
+    rows = described(run, protocol).query("chosen")[:MOST_DRAWN]
+    return rows.assign(method=rows.search.map("Search {}".format), formula=rows.simplified)
 
 
-def curves(run: ShownRun, protocol: str) -> list[Axes]:
-    return _both(_best(run, protocol))
+def curves(run: ShownRun, protocol: str, slopes: bool = True) -> list[Axes]:
+    best = _best(run, protocol)
+    return _with_slopes(best) if slopes else [plots.activation_shapes(best, panel())]
 
 
 def trees(run: ShownRun, protocol: str) -> list[Axes]:
-    return [drawings.tree(function, name) for name, function in _best(run, protocol).items()]
+    rows = _best(run, protocol).itertuples()
+    return [tree(Activation.parse(row.formula), row.method) for row in rows]
 
 
 def _verb(shape: str, count: int) -> str:
@@ -102,10 +105,10 @@ def rediscoveries(run: ShownRun, protocol: str) -> str:
         for row in run.table("paper").itertuples()
     }
     found = [
-        f"The best function of {search.lower()} is {name}."
-        for search, function in _best(run, protocol).items()
+        f"The best function of search {best.search} is {name}."
+        for best in _best(run, protocol).itertuples()
         for name, formula in known.items()
-        if np.allclose(function(x), Activation.parse(formula)(x))
+        if np.allclose(Activation.parse(best.formula)(x), Activation.parse(formula)(x))
     ]
     return " ".join(found)
 
@@ -130,12 +133,12 @@ def _line(run: ShownRun) -> pd.DataFrame:
 def ancestry(run: ShownRun) -> list[Axes]:
     line = _line(run)
     steps = np.unique(np.linspace(0, len(line) - 1, 4).round().astype(int))
-    shown = {
-        f"Step {step}, generation {row.generation}": Activation.parse(row.formula)
-        for step, row in zip(steps, line.iloc[steps].itertuples(), strict=True)
-    }
-    first = next(iter(shown.values()))
-    return [drawings.tree(first, "The first ancestor"), drawings.curves(shown, "Its descendants")]
+    shown = line.iloc[steps]
+    names = [f"Step {n}, generation {g}" for n, g in zip(steps, shown.generation, strict=True)]
+    return [
+        tree(Activation.parse(shown.formula.iloc[0]), "The first ancestor"),
+        plots.activation_shapes(shown.assign(method=names), panel(), title="Its descendants"),
+    ]
 
 
 def ancestry_sentence(run: ShownRun) -> str:

@@ -1,20 +1,17 @@
-"""Pictures of activation functions: trees, curves and slopes."""
+"""An expression drawn as a tree."""
 
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from helpers.activations.expressions.expression import Expression
-from helpers.plots.theme import PALETTE, PANEL_INCHES, colour, panel
+from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 
 SYMBOLS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{MULTIPLICATION SIGN}", "div": "/"}
 SHORT_NAMES = {"leaky_relu": "leaky", "softplus": "soft+", "sigmoid": "sigm", "pow": "^"}
 MOST_LEAVES = 14
-X = np.linspace(-4, 4, 401)
-LINE_COLOURS = [PALETTE[name] for name in ("green", "blue", "vermilion", "purple", "orange", "sky")]
 
 
 def _leaves(node: Expression, depth: int) -> int:
@@ -53,23 +50,4 @@ def tree(
     draw(activation, 0, PALETTE["black"])
     axes.set(xlim=(-0.6, next(places) - 0.4), ylim=(shown + 0.4, -0.5))
     axes.set_axis_off()
-    return axes
-
-
-def curves(functions: Mapping[str, Expression], title: str = "", slope: bool = False) -> Axes:
-    """Draw functions, or their slopes, on an axis that a fast-growing one does not take over."""
-    axes = panel("Input x", "Slope f\N{PRIME}(x)" if slope else "Output f(x)", title)
-    colours, near_zero = iter(LINE_COLOURS * len(functions)), [0.0, 1.0]
-    for name, function in functions.items():
-        with np.errstate(all="ignore"):
-            y = (function(X + 1e-5) - function(X - 1e-5)) / 2e-5 if slope else function(X)
-        y = np.where(np.abs(y) < 1e9, y, np.nan)
-        style, ink = (":", colour(name)) if name == "ReLU" else ("-", next(colours))
-        axes.plot(X, y, style, label=name, color=ink)
-        near_zero += y[(np.abs(X) <= 1.5) & np.isfinite(y)].tolist()
-    low, high = np.clip([min(near_zero), max(near_zero)], -30, 30)
-    low = max(min(axes.dataLim.y0, low), low - (high - low) / 2)
-    high = min(max(axes.dataLim.y1, high), high + (high - low) / 2)
-    axes.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
-    axes.legend()
     return axes

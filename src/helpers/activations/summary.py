@@ -1,0 +1,100 @@
+"""What a run's test scores say: each method's gain over the best standard activation."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from helpers.activations.vocabulary import in_words
+from helpers.statistics import TAIL, Estimate, holm, nadeau_bengio
+from helpers.text import counted
+
+BEST_STANDARD = "best standard"
+
+
+def gain(
+    first: pd.DataFrame,
+    second: pd.DataFrame,
+    metric: str,
+    test_to_train: float,
+    by_search: bool = False,
+) -> tuple[Estimate, float]:
+    """How much higher the `first` final runs score than the `second`, and the p-value of no gain.
+
+    Each search has its own split, and is one sample. With an official test set, which
+    `test_to_train` = 0 stands for, the functions are taken as given and each seed is a sample,
+    unless `by_search` asks about the searches themselves. Runs that diverged are left out.
+    """
+
+    def means(runs: pd.DataFrame) -> pd.Series:
+        by_seed = not (by_search or test_to_train or (runs.group == "floor").all())
+        return runs.groupby(["search", "run"] if by_seed else "search")[metric].mean()
+
+    differences = (means(first) - means(second)).dropna()
+    return nadeau_bengio(differences, test_to_train) if len(differences) else (Estimate(np.nan), 1)
+
+
+def summarize(
+    finals: pd.DataFrame, metrics: list[str], decisive: Mapping[str, str], test_to_train: float
+) -> pd.DataFrame:
+    """Mean scores of the runs that did not diverge, and each method's gain with its interval.
+
+    The gain is in the protocol's `decisive` metric, over the standard activation that each
+    repeat chose on development rows. The p-values are Holm's, within a protocol.
+    """
+    best = finals[(finals.group == "standard") & finals.chosen].assign(method=BEST_STANDARD)
+    tables = []
+    for protocol, runs in pd.concat([finals, best]).groupby("protocol", sort=False):
+        by_method = runs.groupby("method", sort=False)
+        table = by_method[metrics].mean().assign(diverged=by_method.diverged.sum())
+        table[["gain", "gain_low", "gain_high", "p_value"]] = np.nan
+        rivals = table.index[~by_method.group.first().isin(["standard", "floor"])]
+        for method in rivals:
+            pair = by_method.get_group(method), by_method.get_group(BEST_STANDARD)
+            found, p_value = gain(*pair, decisive[protocol], test_to_train)
+            if not np.isnan(found.value):
+                table.loc[method, "gain":] = found.value, found.low, found.high, p_value
+        table.loc[rivals, "p_value"] = holm(table.p_value[rivals])
+        table.insert(0, "protocol", protocol)
+        tables.append(table.reset_index())
+    return pd.concat(tables, ignore_index=True)
+
+
+def outcome(found: Estimate) -> str:
+    """A verb for a gain, which claims no more than its interval does."""
+    if found.low > 0:
+        return "beat"
+    return "lost to" if found.high < 0 else "could not be told apart from"
+
+
+def comparison(first: str, second: str, found: Estimate, metric: str) -> str:
+    """A sentence about a gain, without its full stop."""
+    if np.isnan(found.value):
+        return f"{first} could not be compared with {second}, because training diverged"
+    digits = "+z.3f" if abs(found.value) >= 0.001 else "+z.2g"
+    few = "" if np.isfinite(found.low) else ", on too few samples for an interval"
+    return (
+        f"{first} {outcome(found)} {second}: the gain in test {in_words(metric)} "
+        f"(higher is better) is {found:{digits}}{few}"
+    )
+
+
+def answer(summary: pd.DataFrame, finals: pd.DataFrame, protocol: str, metric: str) -> str:
+    """Whether the evolved functions, or the best typed one, beat the best standard activation."""
+    runs = finals[finals.protocol == protocol]
+    typed = runs[runs.group == "typed"].groupby("method", sort=False).fitness.mean()
+    if typed.empty:
+        method = runs[(runs.group == "evolved") & runs.chosen].method.iloc[0]
+        subject = "the search's best function"
+    else:
+        method = subject = typed.idxmax()
+    if len(typed) > 1:
+        subject += f", the best of {len(typed)} typed formulas on development rows,"
+    row = summary[(summary.protocol == protocol) & (summary.method == method)].iloc[0]
+    found = Estimate(row.gain, row.gain_low, row.gain_high)
+    sentence = comparison(subject, "the best standard activation", found, metric)
+    if len(typed) > 1 and found.low > 0 and row.p_value > 2 * TAIL:
+        sentence += ", which among so many formulas may be chance"
+    if row.diverged and not np.isnan(row.gain):
+        sentence += f", leaving out {counted(int(row.diverged), 'run')} that diverged"
+    return f"Under the {protocol} protocol, {sentence}."
