@@ -6,19 +6,24 @@
 #   paper      the study's full scale
 
 # `model` checks a notebook's parameters, and a change to its `code` makes its runs out of date.
+# Its `subject` names the problem or data: a run is compared only with runs of the same.
+
 notebooks:
   activation_search:
+    subject: [dataset]
     model: helpers.activations.parameters:ActivationSearch
     code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
     verify: helpers.activations.verify:verify
   nn_weights:
     model: helpers.optimization.parameters:NnWeights
-    code: [helpers.optimization, helpers.datasets]
-    verify: helpers.optimization.studies.verify:verify
+    subject: [dataset]
+    code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
+    verify: helpers.optimization.sweeps.verify:verify
   discrete_optimization:
     model: helpers.optimization.parameters:DiscreteOptimization
-    code: [helpers.optimization, helpers.datasets]
-    verify: helpers.optimization.studies.verify:verify
+    subject: [problem]
+    code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
+    verify: helpers.optimization.sweeps.verify:verify
 
 # An experiment with a `download` runs only when it is named, or under `make all`.
 experiments:

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import textwrap
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ from helpers.runs.planning.project import DEFAULT_PROFILE, PROFILES, Project
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from helpers.runs import RunFolder
 
 _PROFILE = click.Choice(PROFILES)
 _profile_option = click.option(
@@ -100,7 +103,8 @@ def run(
     plan = make_plan(Project.find(), target, profile, overrides, name)
     folder = carry_out(plan, force)
     _echo_table(folder.summary)
-    click.echo(f"\nThe tables and the executed notebook are in {_short(folder.path)}")
+    _echo_answer(folder)
+    click.echo(f"\nThe figures, tables and executed notebook are in {_short(folder.path)}")
     if not plan.parameters.out and plan.project.is_working_copy:
         where = "its chapter" if plan.is_default else "'Your runs'"
         option = f" --profile {profile}" if plan.is_default and profile else ""
@@ -147,6 +151,13 @@ def compare(first: str, second: str, profile: str) -> None:
 
     from helpers.runs.storage.comparison import changed_parameters, summaries_together
 
+    if len({(*project.subject(r.info["notebook"], r.parameters),) for r in runs.values()}) > 1:
+        click.echo("The runs are of different problems or data, so their scores do not compare.")
+        for name, folder in runs.items():
+            click.echo(f"\n{name}:")
+            _echo_table(folder.summary)
+            _echo_answer(folder)
+        return
     changed = changed_parameters(runs)
     if changed.empty:
         click.echo("The runs have the same parameters.")
@@ -184,7 +195,7 @@ def export(target: str, folder: Path, profile: str) -> None:
     """Write the optimizer run TARGET to a new FOLDER, for IOHanalyzer."""
     source = Project.find().find_run(target, profile)
 
-    from helpers.optimization.studies.export import export_run
+    from helpers.optimization.sweeps.export import export_run
 
     click.echo(f"Exported to {_short(export_run(source, folder))}")
 
@@ -233,6 +244,13 @@ def _render(project: Project, profile: str | None) -> None:
 
 def _short(path: Path) -> str:
     return min(os.path.relpath(path), str(path), key=len)
+
+
+def _echo_answer(folder: "RunFolder") -> None:
+    if folder.answer:
+        click.echo(
+            f"\n{textwrap.fill(folder.answer, min(100, shutil.get_terminal_size().columns))}"
+        )
 
 
 def _echo_table(table: "pd.DataFrame", digits: int = 5) -> None:

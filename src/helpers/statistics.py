@@ -15,6 +15,7 @@ from .text import number
 
 CONFIDENCE = 0.95
 TAIL = (1 - CONFIDENCE) / 2
+SIGNIFICANCE = 0.05
 RESAMPLES = 2000
 _VALUES_AT_ONCE = 10**7  # bounds the bootstrap's memory
 
@@ -127,6 +128,11 @@ def probability_of_improvement(first: ArrayLike, second: ArrayLike) -> Estimate:
         return (ranks[..., :n].sum(axis) - n * (n + 1) / 2) / (n * m)
 
     return bootstrap_interval(first, second, statistic=share)
+
+
+def rank_test(first: ArrayLike, second: ArrayLike) -> float:
+    """The two-sided p-value of Mann and Whitney's test."""
+    return float(np.nan_to_num(stats.mannwhitneyu(first, second).pvalue, nan=1))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

@@ -15,7 +15,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from helpers.activations import Activation, entrants, evolve, score
 from helpers.activations.parameters import ActivationSearch
-from helpers.activations.search.arms import EvolvedSearch, RandomSearch
+from helpers.activations.search.arms import EvolvedSearch, RandomChromosomes
 from helpers.activations.search.genome import Breeding
 from helpers.activations.search.stepping import run_searches, search_tables
 from helpers.activations.study import Study
@@ -35,7 +35,7 @@ def searched(study):
     """An evolution, and random search beside it under the original protocol."""
     [protocol] = study.protocols
     evolved = EvolvedSearch(study, protocol, 1, Breeding.of(study.settings))
-    searches = [evolved] if protocol == "fair" else [evolved, RandomSearch(evolved)]
+    searches = [evolved] if protocol == "fair" else [evolved, RandomChromosomes(evolved)]
     run_searches(searches)
     return searches
 

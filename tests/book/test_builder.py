@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from bs4 import BeautifulSoup
+
+from helpers.book.sources import gather
+from helpers.runs import Project
 
 BOOK = Path(__file__).parents[2] / "book"
 ODD_NAME = "<i>`a` {eval}`1+1` $x$ *é*"
@@ -36,6 +40,9 @@ def toy(toy_in, tmp_path_factory):
     (toy.folder / "docs/parameters.md").write_text("# P\n[a](../book/index.md) [b](../README.md)")
 
     toy.evobook("run", "squares", "-p", "labels", "<b>bold</b>,=1+1", "--name", ODD_NAME)
+    (toy.folder / "other.txt").write_text("abc")
+    values = ["-p", "table", "other.txt", "-p", "draw", "true", "-p", "out", "results/runs/plain"]
+    toy.run("papermill", "notebooks/toy.ipynb", "out.ipynb", *values)
     toy.evobook("build")
     return toy
 
@@ -51,13 +58,70 @@ def test_the_book_shows_the_default_run_and_its_notebook(toy):
 
 
 def test_a_named_run_has_a_page_on_which_its_text_stays_text(toy):
-    (file,) = (toy.folder / "book/_build/html/runs").glob("run-*.html")
+    (file,) = (toy.folder / "book/_build/html/runs").glob("run-[!p]*.html")
     html = file.read_text()
     assert "i&gt;`a` {eval}`1+1` $x$ *é*" in html
     assert "&lt;b&gt;bold&lt;/b&gt;" in html
     assert "<b>bold" not in html
     assert "<i>`a`" not in html
     assert "labels" in html
+
+
+def article(toy, pattern):
+    (file,) = (toy.folder / "book/_build/html/runs").glob(pattern)
+    return BeautifulSoup(file.read_text(), "html.parser").article
+
+
+def test_a_papermill_runs_page_leads_with_its_answer_and_figure(toy):
+    shown = article(toy, "run-plain.html")
+    assert shown.find("p").text == "The sum is 8."
+    assert shown.find(["figure", "table"]).name == "figure"
+    for link in (shown.figure.img["src"], shown.select_one("figcaption a.download")["href"]):
+        assert (toy.folder / "book/_build/html/runs" / link).is_file()
+    assert "results/runs/plain" in shown.text
+    assert "None" not in shown.text
+
+
+def test_a_page_lists_only_the_readers_changes_and_compares_like_with_like(toy):
+    on_the_same, on_another = article(toy, "run-[!p]*.html"), article(toy, "run-plain.html")
+    changed = on_the_same.select_one("#what-you-changed table")
+    assert [row.td.text for row in changed.select("tbody tr")] == ["labels"]
+    assert "The sum is 14." in on_the_same.text
+    assert "The book's own run" not in on_another.text.replace(
+        "\N{RIGHT SINGLE QUOTATION MARK}", "'"
+    )
+    assert "do not compare" in toy.evobook("compare", "squares", "plain")
+
+
+def test_a_page_finds_its_run_when_another_appears_during_the_render(toy, monkeypatch):
+    monkeypatch.setenv("EVOBOOK_PROJECT", str(toy.folder))
+    monkeypatch.syspath_prepend(toy.folder)
+    text = gather(Project.find(), "quick")["runs/run-plain.md"].decode()
+    runs = toy.folder / "results/runs"
+    newcomer = shutil.copytree(runs / ODD_NAME, runs / "a-newcomer")
+    variables = {}
+    exec(text.split("```{compute}")[1].split("```")[0], variables)
+    shutil.rmtree(newcomer)
+    assert variables["run"].path.name == "plain"
+
+
+def test_editing_the_parameters_cell_leaves_the_books_runs_current(toy):
+    file = toy.folder / "notebooks/toy.ipynb"
+    before = file.read_text()
+    file.write_text(before.replace("jobs = 3", "jobs = 50; typo = ("))
+    output = toy.evobook("run", "squares")
+    assert "up to date" in output
+    assert "The sum is 14." in output
+    assert "The sum is 1." in toy.evobook("run", "squares", "--profile", "smoke")
+    file.write_text(before)
+
+
+def test_a_working_copy_of_the_first_release_is_told_how_to_upgrade(terminal_in, tmp_path):
+    (tmp_path / "notebooks").mkdir()
+    entry = "{model: m, code: [], verify: 'helpers.optimization.studies.verify:verify'}"
+    (tmp_path / "notebooks/experiments.yml").write_text(f"notebooks:\n  nn_weights: {entry}\n")
+    for command in (["build"], ["read"], ["run", "tsp"], ["list"]):
+        assert "evobook init" in terminal_in(tmp_path).refusal(*command)
 
 
 def test_a_second_build_does_nothing(toy):
@@ -81,7 +145,7 @@ def test_a_broken_page_fails_every_build_and_leaves_the_last_good_book(toy):
 
 
 def test_a_cut_table_is_named_even_if_the_book_was_rendered(toy):
-    (table,) = (toy.folder / "results/runs").glob("*/squares.parquet")
+    (table,) = (toy.folder / "results/runs").glob("plain/squares.parquet")
     whole = table.read_bytes()
     table.write_bytes(whole[:-9])
     assert "squares.parquet was cut short" in toy.refusal("build")

@@ -11,7 +11,7 @@ import pytest
 
 from helpers.runs import RunFolder
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
+SIGNALS = (signal.SIGKILL, signal.SIGINT, signal.SIGTERM)
 
 
 def cached_bytes(terminal):
@@ -71,21 +71,32 @@ def test_killing_plain_papermill_leaves_no_process_and_no_run(toy):
     assert not (toy.folder / "results").exists()
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("experiment", ["activation_german_credit", "nn_weights", "four_peaks"])
+@pytest.mark.parametrize(
+    ("experiment", "kills"),
+    [
+        (
+            ["four_peaks", "-p", "size", "60", "-p", "protocol", "fair", "-p", "engine_seeds", "0"],
+            1,
+        ),
+        *(
+            pytest.param([name], 9, marks=pytest.mark.slow)
+            for name in ("activation_german_credit", "nn_weights", "four_peaks")
+        ),
+    ],
+)
 def test_a_real_run_resumes_to_the_same_results(
-    experiment, terminal_in, tmp_path, assert_same_results
+    experiment, kills, terminal_in, tmp_path, assert_same_results
 ):
     whole = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the whole run")
     killed = terminal_in(tmp_path, EVOBOOK_CACHE=tmp_path / "cache of the killed run")
-    command = ["run", experiment, "-p", "workers", "2", "--name"]
+    command = ["run", *experiment, "-p", "workers", "2", "--name"]
     whole.evobook(*command, "whole")
-    chance = random.Random(experiment)
-    shares = [(ninth + chance.random()) / 9 for ninth in range(9)]
+    chance = random.Random(experiment[0])
+    shares = [(part + chance.uniform(0.2, 0.8)) / kills for part in range(kills)]
     moments = [(share * cached_bytes(whole), chance.uniform(0, 0.2)) for share in shares]
     hits = interrupt(killed, [*command, "killed"], moments)
     print(f"{hits} kills")
-    assert hits >= 7
+    assert hits >= 0.75 * kills
     killed.evobook(*command, "killed")
 
     expected, found = (RunFolder(tmp_path / "results/runs" / name) for name in ("whole", "killed"))

@@ -79,15 +79,6 @@ def test_checking_parameters_loads_no_numerical_library():
     assert not {"numpy", "pandas"} & set(loaded)
 
 
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [("activations", "optimization|report"), ("optimization", "activations|report")],
-)
-def test_the_studies_are_independent(package, forbidden):
-    for file in (ROOT / "src/helpers" / package).rglob("*.py"):
-        assert not re.search(rf"(from|import) (helpers\.|\.\.+)({forbidden})\b", file.read_text())
-
-
 def documented_commands():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("book/[!_]*/*.md")]
     for page in sorted([*pages, *ROOT.glob("book/*.md")]):

@@ -5,12 +5,13 @@ import json
 import shutil
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 from jupyter_book.config import get_final_config
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from helpers.runs import Project, RunFolder
+from helpers.runs import Project, Run, RunFolder
 
 ROOT = Path(__file__).parents[2]
 BOOK = ROOT / "book"
@@ -44,18 +45,21 @@ def render_pages(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def execute(tmp_path_factory):
-    def execute(experiment, out=None, **changes):
+    def execute(experiment, out=None, figures=False, **changes):
         """Run an experiment at the smoke profile, with `changes` to its parameters."""
         entry = Project(ROOT, ROOT).experiment(experiment)
         out = out or tmp_path_factory.mktemp("run")
         values = entry.values("smoke") | {"workers": 1, "out": str(out)} | changes
         notebook = json.loads((ROOT / "notebooks" / f"{entry.notebook}.ipynb").read_text())
         variables = {}
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "code":
-                exec("".join(cell["source"]), variables)
-                if "parameters" in cell["metadata"].get("tags", []):
-                    variables |= values
+        with pytest.MonkeyPatch.context() as patch:
+            if not figures:  # they are drawn all the same, but saving them takes most of the time
+                patch.setattr(Run, "figure", lambda *_: plt.close("all"))
+            for cell in notebook["cells"]:
+                if cell["cell_type"] == "code":
+                    exec("".join(cell["source"]), variables)
+                    if "parameters" in cell["metadata"].get("tags", []):
+                        variables |= values
         return RunFolder(out)
 
     return execute
@@ -63,7 +67,7 @@ def execute(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tsp_run(execute):
-    return execute("tsp", size=12, tuning_levels=2)
+    return execute("tsp", figures=True, size=12, tuning_levels=2)
 
 
 @pytest.fixture(scope="session")

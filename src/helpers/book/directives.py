@@ -5,6 +5,7 @@ than the page takes to render. docs/pages.md describes the markup.
 """
 
 import hashlib
+import io
 import itertools
 import os
 import re
@@ -15,6 +16,7 @@ import matplotlib
 import pandas as pd
 from docutils import nodes
 from docutils.parsers.rst import directives
+from PIL import Image
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
@@ -24,6 +26,7 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 from helpers.plots.theme import KEY, STYLE, as_svg
 from helpers.report.claims import claim_box
 from helpers.report.myst import Myst
+from helpers.runs.storage.folder import FIGURE_DPI, figure_file
 
 from .table_cells import as_csv, cell_text, flatten, is_numeric
 
@@ -131,6 +134,26 @@ class ShowFigure(_OfExpression):
         return [figure]
 
 
+class ShowStoredFigures(_OfExpression):
+    """The figures in a run's folder, each with its caption and its PDF."""
+
+    def run(self) -> list[nodes.Node]:
+        run, figures = self.evaluate(), []
+        for name, caption in run.figures.items():
+            png, pdf = (run.read(figure_file(name, kind)) for kind in ("png", "pdf"))
+            folder = hashlib.sha256(png).hexdigest()[:8]
+            width = 1.15 * 96 * Image.open(io.BytesIO(png)).width / FIGURE_DPI
+            uri = _store(self.env, f"{name}-{folder}.png", png)
+            image = nodes.image(uri=uri, alt=caption, width=f"{width:.0f}px")
+            target = _store(self.env, f"{folder}/{name}.pdf", pdf)
+            link = addnodes.download_reference("", f"{name}.pdf", reftarget=target)
+            figure = nodes.figure("", nodes.container("", image, classes=["panels"]))
+            figure += nodes.caption("", "", nodes.Text(f"{caption} "), link)
+            self.set_source_info(figure)
+            figures.append(figure)
+        return [*figures]
+
+
 class ShowTable(_OfExpression):
     """`:format:` gives the numbers' format. `frame.attrs["formats"]` gives one for each column."""
 
@@ -142,7 +165,11 @@ class ShowTable(_OfExpression):
     }
 
     def run(self) -> list[nodes.Node]:
-        frame = flatten(self.evaluate())
+        frames = self.evaluate()
+        frames = frames if isinstance(frames, list) else [frames]
+        return [node for frame in frames for node in self._table(flatten(frame))]
+
+    def _table(self, frame: pd.DataFrame) -> list[nodes.Node]:
         table = nodes.table(classes=["computed", *self.options.get("class", [])])
         table += [nodes.title("", "", *self.caption()), self._cells(frame)]
         csv = as_csv(frame, lambda text: "".join(node.astext() for node in self.inline(text)))
@@ -186,6 +213,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_directive("when", When)
     app.add_directive("show-claims", ShowClaims)
     app.add_directive("show-figure", ShowFigure)
+    app.add_directive("show-stored-figures", ShowStoredFigures)
     app.add_directive("show-table", ShowTable)
     app.connect("html-page-context", _drop_thebe, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,10 +1,9 @@
-"""Tables about the runs themselves, for the appendix and for "Your runs"."""
+"""Tables about the runs themselves, for the appendix."""
 
 import pandas as pd
 
 from helpers.report import ShownRun, load_run
-from helpers.runs import Project, RunFolder
-from helpers.runs.planning.project import DEFAULT_PROFILE
+from helpers.runs import Project
 
 
 def shown_runs() -> list[ShownRun]:
@@ -45,18 +44,3 @@ def environments(runs: list[ShownRun]) -> pd.DataFrame:
         for value, names in values.items()
     ]
     return pd.DataFrame(rows, columns=["Part", "Version", "Experiments"])
-
-
-def default_for(run: RunFolder) -> RunFolder | None:
-    """Return the default run of the experiment that `run` varies, or of the most similar one.
-
-    That is the run at the same profile if there is one, so that only the reader's changes show.
-    """
-    project = Project.find()
-    experiment = project.experiments.get(run.info["experiment"]) or project.nearest_experiment(
-        run.info["notebook"], run.parameters
-    )
-    if experiment is None:
-        return None
-    alike = project.default_folder(experiment.name, run.profile or DEFAULT_PROFILE)
-    return RunFolder.if_present(alike) or load_run(experiment.name).folder

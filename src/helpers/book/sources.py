@@ -1,6 +1,7 @@
 """The book's sources: its own pages, the manual, the executed notebooks and the reader's runs."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import yaml
 from helpers.report.myst import Myst
 from helpers.runs import Project, RunFolder
 from helpers.runs.digests import value_digest
+from helpers.runs.planning.plan import is_parameters_cell
 from helpers.runs.storage.folder import NOTEBOOK
 
 TOC = "_toc.yml"
@@ -28,7 +30,7 @@ def gather(project: Project, profile: str | None) -> dict[str, bytes]:
         if (run := project.shown_run(name, profile)) and NOTEBOOK in run.info["files"]
     }
     template = files.pop(_RUN_PAGE).decode()
-    runs = dict(_run_page(template, index, run) for index, run in enumerate(project.named_runs()))
+    runs = dict(_run_page(template, run) for run in project.named_runs())
 
     toc = yaml.safe_load(files[TOC])
     for entry in (entry for part in toc["parts"] for entry in part["chapters"]):
@@ -59,16 +61,18 @@ def _titled_notebook(run: RunFolder, title: str) -> bytes:
         heading = f"# {Myst.escape(title)}"
         first["source"] = re.sub(r"^# .*", lambda _: heading, "".join(first["source"]))
     for cell in notebook["cells"]:
-        if "parameters" in cell["metadata"].get("tags", []):  # the next cell has the real values
+        if is_parameters_cell(cell):  # the next cell has the real values
             cell["metadata"]["tags"].append("hide-input")
     return json.dumps(notebook).encode()
 
 
-def _run_page(template: str, index: int, run: RunFolder) -> tuple[str, bytes]:
-    """The page's code finds its run by number, so that a name is never part of any code."""
+def _run_page(template: str, run: RunFolder) -> tuple[str, bytes]:
+    """The page's code gets the run's name in hexadecimal, so that no name is ever read as code."""
     name = run.path.name
     slug = name if re.fullmatch(r"[a-z0-9_-]+", name) else value_digest(name)[:12]
     # The theme and the search page put a title into HTML without escaping it.
     title = name.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
-    page = template.replace("RUN_INDEX", str(index)).replace("RUN_NAME", Myst.escape(title))
+    page = template.replace("RUN_KEY", os.fsencode(name).hex()).replace(
+        "RUN_NAME", Myst.escape(title)
+    )
     return f"runs/run-{slug}.md", page.encode()

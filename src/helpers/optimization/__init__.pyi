@@ -39,3 +39,11 @@ from .spaces import Bits as Bits
 from .spaces import Integers as Integers
 from .spaces import Permutations as Permutations
 from .spaces import Reals as Reals
+from .sweeps.ranking import AccuracyRanking as AccuracyRanking
+from .sweeps.ranking import Ranking as Ranking
+from .sweeps.results import Sweep as Sweep
+from .sweeps.running import FreshSeeds as FreshSeeds
+from .sweeps.running import grid as grid
+from .sweeps.running import sweep as sweep
+from .sweeps.training import Backpropagation as Backpropagation
+from .sweeps.training import Training as Training

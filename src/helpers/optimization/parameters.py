@@ -16,13 +16,15 @@ from pydantic import (
     model_validator,
 )
 
+from helpers.datasets.table_parameters import TableParameters
 from helpers.runs.names import unknown_name
 from helpers.runs.planning.parameters import Parameters
 
-from .catalog import algorithm_names, problem_file, problem_names
+from .catalog import algorithm_names, make_problem, problem_file, problem_names
 
 PEAKS = ("four_peaks", "six_peaks", "continuous_peaks")
 _DEFAULT_SIZES = {"tsp": 50, "queens": 30, "knapsack": 100, "max_k_color": 100}
+_OF_OWN_FUNCTION = ("space", "values", "low", "high", "maximize", "compile")
 _TWO_CLASS_SETS = ("spambase", "german_credit")
 _SETTING = re.compile(r"\s*(\w+)\.(\w+)\s*=\s*(\S+)\s*")
 
@@ -79,8 +81,11 @@ class _Comparison(Parameters):
     @field_validator("fixed")
     @classmethod
     def _settings_are_readable(cls, settings: list[str]) -> list[str]:
-        for text in settings:
-            _check_algorithm(_read_setting(text)[0])
+        seen = set()
+        for name, field, _ in map(_read_setting, settings):
+            if (_check_algorithm(name), field) in seen:
+                raise ValueError(f"{name}.{field} is set twice, and can be fixed at one value only")
+            seen.add((name, field))
         return settings
 
 
@@ -110,6 +115,9 @@ class DiscreteOptimization(_Comparison):
     low: float = Field(0.0, description="Lower bound of each gene, in the space of reals.")
     high: float = Field(1.0, description="Upper bound of each gene, in the space of reals.")
     maximize: bool = Field(True, description="Whether your own function is maximized.")
+    compile: bool = Field(
+        False, description="Compile your own function with numba, in place of running it in Python."
+    )
     target: float | None = Field(
         None, description="Fitness that ends a fair run as a success; by default the optimum."
     )
@@ -156,6 +164,19 @@ class DiscreteOptimization(_Comparison):
         file = problem_file(self.problem)
         return file is not None and file.suffix.lower() == ".py"
 
+    def make_problem(self) -> Any:
+        own = self.model_dump(include=set(_OF_OWN_FUNCTION) - {"compile"})
+        return make_problem(self.problem, self.problem_size, self.instance, self.threshold, **own)
+
+    def in_effect(self) -> dict[str, Any]:
+        values = self.settings() | {"target": "the optimum" if self.target is None else self.target}
+        if not problem_file(self.problem):
+            values["size"] = self.problem_size
+        if self.problem in PEAKS and self.threshold is None:
+            values["threshold"] = self.problem_size // 5
+        stock = [name for name in values if name.startswith("original_") and values[name] is None]
+        return values | dict.fromkeys(stock, "ABAGAIL's")
+
     def input_files(self) -> list[Path]:
         file = problem_file(self.problem)
         return _with_local_imports(file) if file else []
@@ -184,7 +205,7 @@ class DiscreteOptimization(_Comparison):
             raise ValueError("Your own function needs 'size', the length of the state it takes")
         if file and not own_function and self.size is not None:
             raise ValueError("A file of cities sets its own size, so leave out 'size'")
-        for name in () if own_function else ("space", "values", "low", "high", "maximize"):
+        for name in () if own_function else _OF_OWN_FUNCTION:
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"{name!r} applies only to a problem given as my_file.py:function")
         if self.threshold is not None and self.problem not in PEAKS:
@@ -196,21 +217,13 @@ class DiscreteOptimization(_Comparison):
         return self
 
 
-class NnWeights(_Comparison):
+class NnWeights(_Comparison, TableParameters):
     """Trains a network's weights by backpropagation and by randomized search."""
 
     budget: Count = Field(10_000, description="Fitness evaluations in each fair run.")
     dataset: str = Field(
         "spambase", description="spambase, german_credit, or your own table with two classes."
     )
-    target: str | None = Field(None, description="The column to predict in your own table.")
-    ignore: list[str] = Field([], description="Columns of your table to leave out.")
-    categorical: list[str] = Field(
-        [], description="Columns of numeric codes to read as categories."
-    )
-    numeric: list[str] = Field([], description="Columns to keep though they look like identifiers.")
-    positive: str | None = Field(None, description="The label of your table's positive class.")
-    decimal: Literal["auto", ".", ","] = Field("auto", description="Your table's decimal mark.")
     hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field(
         [8, 8], max_length=8, description="Units in each hidden layer."
     )
@@ -261,18 +274,9 @@ class NnWeights(_Comparison):
     mutate_ratios: list[Share] = Field([0.02, 0.04], description="Mutations of that grid.")
     genetic_grid_iterations: Count = Field(3, description="Iterations in that grid.")
 
-    def input_files(self) -> list[Path]:
-        return [] if self.dataset in _TWO_CLASS_SETS else [Path(self.dataset)]
-
-    def read_input(self) -> Any:
-        from helpers.datasets import load_dataset
-
-        options = {"ignore", "categorical", "numeric", "positive", "decimal"}
-        return load_dataset(self.dataset, self.target, **self.model_dump(include=options))
-
     @field_validator("dataset")
     @classmethod
-    def _dataset_is_known(cls, dataset: str) -> str:
+    def _dataset_is_small(cls, dataset: str) -> str:
         if dataset not in _TWO_CLASS_SETS and not Path(dataset).suffix:
             raise unknown_name("data set", dataset, [*_TWO_CLASS_SETS, "my_table.csv"])
         return dataset

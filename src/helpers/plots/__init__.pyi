@@ -8,4 +8,14 @@ from .activations import share_by_search as share_by_search
 from .marks import heat_map as heat_map
 from .marks import lines as lines
 from .marks import strips as strips
+from .optimizers import by_size as by_size
+from .optimizers import convergence as convergence
+from .optimizers import ecdf as ecdf
+from .optimizers import final_results as final_results
+from .optimizers import learning_curve as learning_curve
+from .optimizers import loss_curves as loss_curves
+from .optimizers import roc_curves as roc_curves
+from .optimizers import tour as tour
+from .optimizers import tuning_curve as tuning_curve
+from .optimizers import tuning_map as tuning_map
 from .theme import panels as panels

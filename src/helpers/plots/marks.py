@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
-from helpers.statistics import Estimate, middle_half, robust_mean
+from helpers.statistics import Estimate, interquartile_mean, middle_half, robust_mean
 from helpers.text import number, short_number
 
 from .theme import FIGURE_INCHES, PALETTE, colour, colours, drawing, literal
@@ -83,7 +84,7 @@ def lines(
             if markers or len(line) == 1:  # open, so that equal values stay visible
                 look |= {"marker": shapes[name], "ms": 5.5, "mfc": "none", "mec": inks[name]}
                 look |= {"mew": 1.1}
-            if name and kind == styles[0]:
+            if name and kind == styles[0] and not (style and len(names) == 1):
                 look["label"] = literal(name)
             sns.lineplot(line, x="x", y="mean", estimator=None, legend=False, ax=axes, **look)
             axes.fill_between(
@@ -121,9 +122,11 @@ def strips(
                 dots = rng.permutation(values)[:_MOST_DOTS]
                 heights = row + rng.uniform(-0.22, 0.22, len(dots))
                 ink = (palette or {}).get(name, colour(name))
-                sns.scatterplot(x=dots, y=heights, color=ink, alpha=0.5, linewidth=0, ax=axes)
+                sns.scatterplot(x=dots, y=heights, color=ink, alpha=0.6, s=20, lw=0, ax=axes)
                 centre = estimate(values)
-                axes.plot([centre.low, centre.high], [row, row], color="black", scalex=False)
+                # Not as a line: the wide interval of a few runs would flatten every row.
+                interval = LineCollection([[(centre.low, row), (centre.high, row)]], color="black")
+                axes.add_collection(interval, autolim=False)
                 axes.plot(centre.value, row, "|", color="black", ms=11, markeredgewidth=1.6)
         names = [literal(name).replace(", ", ",\n", 1) for name in samples]
         axes.set_yticks(range(len(names)), names)
@@ -136,25 +139,33 @@ def strips(
 
 def heat_map(
     table: pd.DataFrame,
-    x: str,
+    x: str | list[str],
     y: str,
     value: str = "best_fitness",
     ax: Axes | None = None,
     *,
     maximize: bool | None = None,
+    estimator: Any = interquartile_mean,
     xlabel: str | None = None,
     ylabel: str | None = None,
     title: str | None = None,
 ) -> Axes:
     """Draw the interquartile mean of `value` in each cell of `x` and `y`, brighter for better.
 
-    A frame marks the best cell, or the one that a column `chosen` marks.
+    `x` may be several settings. A frame marks the best cell, or the one that `chosen` marks.
     """
+    if isinstance(x, list):
+        require(table, *x)
+        stacked = pd.DataFrame({name: levels(table[name]) for name in x}, table.index).astype(str)
+        table, x = (
+            table.assign(**{" over ".join(x): stacked.agg("\n".join, axis=1)}),
+            " over ".join(x),
+        )
     require(table, x, y, value)
     table = with_setting(table, x, y)
     maximize = higher_is_better(table, value) if maximize is None else maximize
     tidy = table.assign(**{name: levels(table[name]) for name in (x, y)})
-    grid = middle_half(tidy.groupby([y, x], observed=True)[value])["mean"].unstack()
+    grid = tidy.groupby([y, x], observed=True)[value].agg(estimator).unstack()
     merit = grid.to_numpy(float) * (1 if maximize else -1)
     row, column = np.unravel_index(np.nanargmax(merit), merit.shape)
     if "chosen" in table and table["chosen"].any():

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.activations.vocabulary import in_words
+from helpers.optimization.sweeps.ranking import named
 from helpers.plots.theme import PALETTE, colour, panel
 from helpers.statistics import difference_interval
 from helpers.text import listing
@@ -17,7 +18,7 @@ from .shown import load_run
 from .study_a import across, scores
 from .study_a.source import SETUPS, setup_of
 from .study_b.contest import FLOOR, Contest
-from .study_b.trainings import GRADIENTS, Trainings, named
+from .study_b.trainings import GRADIENTS, Trainings
 
 PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
 _REACH = 6  # points on either side of zero; a gain further out is written as a number
@@ -143,7 +144,7 @@ def _gaps_closed() -> Axes | None:
     for row, contest in enumerate(solved.values()):
         methods, floor = [m for m in contest.methods if m != FLOOR], contest.typical(FLOOR)
         for method, shift in zip(methods, np.linspace(-0.27, 0.27, len(methods)), strict=True):
-            closed = 100 * (contest.typical(method) - floor) / (contest.optimum - floor)
+            closed = 100 * (contest.typical(method) - floor) / (contest.facts["optimum"] - floor)
             axes.barh(row + shift, closed, 0.16, color=colour(method), label=method)
     return _with_rows(axes, list(solved))
 

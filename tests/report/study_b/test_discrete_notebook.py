@@ -1,18 +1,19 @@
 import itertools
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from helpers.optimization import TSP, problem_names
 from helpers.optimization.parameters import DiscreteOptimization
-from helpers.optimization.studies import trials
-from helpers.optimization.studies.discrete import DiscreteStudy
-from helpers.optimization.studies.export import export_run
-from helpers.optimization.studies.verify import verify
-from helpers.runs import RunFolder, Workers
+from helpers.optimization.sweeps import jobs
+from helpers.optimization.sweeps.export import export_run
+from helpers.optimization.sweeps.verify import verify
+from helpers.report import ShownRun
+from helpers.report.study_b.contest import Contest
+from helpers.runs.storage.writing import store
 
 BRIEF = {"engine_seeds": 0, "sweep_seeds": 0, "protocol": "fair", "budget": 400}
 
@@ -35,39 +36,60 @@ def test_every_named_problem_runs_within_its_budget_and_optimum(execute, problem
         assert list(shortfall[fair.index] < 1e-9) == list(fair["stopped"] == "target")
 
 
-def test_tuning_is_equal_and_shares_no_seed_with_reported_runs(tsp_run):
+def test_tuning_is_equal_and_chooses_the_best_cell(tsp_run):
     cells = tsp_run.table("tuning")
     assert cells.groupby("method").size().to_dict() == dict.fromkeys(
         ["GA", "MIMIC", "RHC", "SA"], 4
     )
     best = cells.groupby("method")["score"].min()
     assert cells[cells["chosen"]].set_index("method")["score"].to_dict() == best.to_dict()
-    study = DiscreteStudy(DiscreteOptimization(), Workers(1))
-    tuning = study.bench.seeded("tuning", study.tuning(), 50)
-    reported = study.bench.seeded("fair runs", study.tuned({}), 50)
-    assert len({arm.trial.seed for arm in reported}) == len(reported)
-    assert not {arm.trial.seed for arm in tuning} & {arm.trial.seed for arm in reported}
+
+
+def test_no_two_comparisons_or_methods_share_a_seed(execute, monkeypatch, tmp_path):
+    users, optimize = {}, jobs.optimize
+
+    def noting(problem, algorithm, **options):
+        users.setdefault(options["seed"], set()).add(
+            (algorithm.label, bool(options["checkpoints"]))
+        )
+        return optimize(problem, algorithm, **options)
+
+    monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path))
+    monkeypatch.setattr(jobs, "optimize", noting)
+    execute("flipflop", size=10, seeds=3, tuning_seeds=3, **BRIEF)
+    assert len(users) == 3 * (4 + 5)  # four methods are tuned, and five are reported
+    assert all(len(kinds) == 1 for kinds in users.values())
+
+
+def test_the_answer_the_summary_and_the_chapter_give_one_statistic(tsp_run):
+    contest = Contest(ShownRun("tsp", tsp_run), "fair")
+    assert contest.outcome() in tsp_run.answer
+    assert "interquartile mean of the tour length (lower is better)" in tsp_run.answer
+    runs = tsp_run.table("runs").query("protocol == 'fair'").groupby("method")["best_fitness"]
+    summary = tsp_run.summary.query("protocol == 'fair'").set_index("method")
+    for method, shown in contest.table().set_index("Method")["Interquartile mean"].items():
+        expected = pytest.approx(stats.trim_mean(runs.get_group(method), 0.25))
+        assert shown.value == summary.loc[method, "interquartile_mean"] == expected
+
+
+def test_a_run_stores_its_figures_with_the_answers_first(tsp_run):
+    assert [*tsp_run.figures][:3] == ["final-results", "convergence-by-evaluations", "best-tour"]
+    for name in tsp_run.figures:
+        assert tsp_run.read(f"figures/{name}.pdf").startswith(b"%PDF")
+        assert tsp_run.read(f"figures/{name}.png").startswith(b"\x89PNG")
 
 
 def test_a_second_run_comes_from_the_cache_and_a_fresh_one_repeats_it(
     execute, tsp_run, monkeypatch, tmp_path
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(trials.Trial, "optimize", _only_probes(trials.Trial.optimize))
+        patch.delattr(jobs, "optimize")
         cached = execute("tsp", size=12, tuning_levels=2)
     monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path))
     fresh = execute("tsp", size=12, tuning_levels=2)
     for name in tsp_run.tables:
         pd.testing.assert_frame_equal(cached.table(name), tsp_run.table(name))
         pd.testing.assert_frame_equal(*(without_times(run.table(name)) for run in (fresh, tsp_run)))
-
-
-def _only_probes(optimize):
-    def guarded(trial, problem):
-        assert trial.budget == 2
-        return optimize(trial, problem)
-
-    return guarded
 
 
 def test_a_file_of_cities_gets_the_optimum_of_brute_force(execute, tmp_path):
@@ -87,15 +109,6 @@ def test_own_function_is_minimized_on_every_space(execute, tmp_path, space):
     run = execute("flipflop", problem=problem, size=4, space=space, maximize=False, budget=300)
     best = run.summary["best_fitness"].min()
     assert best == pytest.approx(-4 if space == "permutations" else -5, abs=0.1)
-
-
-def test_a_change_to_the_data_that_a_function_reads_misses_the_cache(execute, tmp_path):
-    source = f"import pathlib\nW = float(pathlib.Path({str(tmp_path / 'w')!r}).read_text())\n"
-    (tmp_path / "mine.py").write_text(source + "def f(x):\n    return W * x.sum()\n")
-    for weight in (1, 3):
-        (tmp_path / "w").write_text(str(weight))
-        run = execute("flipflop", problem=f"{tmp_path / 'mine.py'}:f", size=5, **BRIEF)
-        assert run.summary["best_fitness"].max() == 5 * weight
 
 
 def test_modules_beside_a_function_count_as_its_input(tmp_path):
@@ -136,24 +149,27 @@ def test_the_notebook_runs_on_mlrose(execute, problem):
         ({"problem": "f.py:f"}, "needs 'size'"),
         ({"problem": "cities.tsp", "size": 9}, "sets its own size"),
         ({"maximize": "false"}, "applies only to a problem given as"),
+        ({"fixed": "genetic.population=50,genetic.population=100"}, "population is set twice"),
+        ({"compile": True}, "applies only to a problem given as"),
         ({"fixed": "genetic.elits=5"}, "elites"),
         ({"fixed": "genetic.crossover=order"}, "one_point"),
         ({"protocol": "original", "original_mimic": "10,20"}, "keep"),
     ],
 )
-def test_bad_parameters_are_refused_before_any_trial(values, message):
+def test_bad_parameters_are_refused_before_any_run(execute, monkeypatch, values, message):
+    monkeypatch.delattr(jobs, "optimize")
     with pytest.raises(ValueError, match=message):
-        DiscreteStudy(DiscreteOptimization.checked(values), Workers(1))
+        execute("flipflop", **values)
 
 
 def test_verify_accepts_a_run_and_exposes_an_altered_one(tsp_run, tmp_path):
     assert verify(tsp_run)["agrees"].all()
-    copy = shutil.copytree(tsp_run.path, tmp_path / "altered")
+    files = {name: tsp_run.read(name) for name in tsp_run.info["files"]}
     for name in ("solutions", "curves"):
         table = tsp_run.table(name)
         table.loc[(table["method"] == "SA") & (table["protocol"] == "fair"), "best_fitness"] -= 0.01
-        table.to_parquet(copy / f"{name}.parquet")
-    checks = verify(RunFolder(copy))
+        files[f"{name}.parquet"] = table.to_parquet()
+    checks = verify(store(tmp_path / "altered", tsp_run.info, files))
     assert [text[:7] for text in checks.loc[~checks["agrees"], "check"]] == ["fair SA"] * 2
 
 

@@ -5,18 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from helpers.optimization.parameters import NnWeights
-from helpers.optimization.studies.legs import run_in_legs
-from helpers.optimization.studies.network import NetworkStudy
-from helpers.optimization.studies.training import prepared
-from helpers.optimization.studies.trials import perform
-from helpers.optimization.studies.verify import verify
-from helpers.runs import Workers
+from helpers.datasets import load_dataset
+from helpers.optimization import Backpropagation, HillClimbing, Training, abagail, sweep
+from helpers.optimization.sweeps.verify import verify
 
 
 @pytest.fixture(scope="module")
-def study():
-    return NetworkStudy(NnWeights(budget=300, genetic_iterations=5, epochs=2), Workers(1))
+def training():
+    return Training(load_dataset("spambase"))
 
 
 def test_the_original_protocol_has_the_reports_sizes(network_run):
@@ -27,20 +23,27 @@ def test_the_original_protocol_has_the_reports_sizes(network_run):
     assert facts["genetic_counts"] == [368, 147, 147]
 
 
-def test_no_row_or_copy_of_one_is_in_two_parts_of_the_fair_split(study):
-    parts = study.tasks["fair"].split.rows(study.dataset).values()
-    contents = [{row.tobytes() for row in study.dataset.features[rows]} for rows in parts]
+def test_no_row_or_copy_of_one_is_in_two_parts_of_the_fair_split(training, network_run):
+    parts = training.rows().values()
+    contents = [{row.tobytes() for row in training.dataset.features[rows]} for rows in parts]
     assert sum(map(len, contents)) == len(set.union(*contents))
     assert sum(map(len, parts)) == 4601
-    assert study.tasks["original"].split.copied(study.dataset).any()
+    assert network_run.info["network"]["copied_test_rows"] > 0
 
 
-def test_tuning_never_scores_the_test_rows(study):
-    for arm in study.bench.seeded("tuning", study.tuning()[::9], 1):
-        outcome = perform(study.dataset, arm.trial)
-        assert list(outcome) == ["runs"]
-        assert "validation_loss" in outcome["runs"]
-        assert not [column for column in outcome["runs"] if "test" in column]
+def test_tuning_never_scores_the_test_rows(training, execute, monkeypatch, tmp_path):
+    untested = replace(training, tested=False)
+    record = ("curves", "roc", "test_rows")
+    found = sweep(untested, [HillClimbing(), Backpropagation()], 1, 30, record=record, workers=1)
+    assert list(found.tables) == ["runs", "curves"]
+    assert "validation_loss" in found.runs
+    assert not [column for column in found.curves.join(found.runs, rsuffix="_") if "test" in column]
+
+    seen, train = [], Training.train
+    monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path))
+    monkeypatch.setattr(Training, "train", lambda t, *job: seen.append(t.tested) or train(t, *job))
+    execute("nn_weights", protocol="fair", sweep_seeds=0, seeds=1)
+    assert seen == [False] * 4 + [True] * 5
 
 
 def test_a_fair_run_yields_its_lowest_validation_loss(network_run):
@@ -51,9 +54,9 @@ def test_a_fair_run_yields_its_lowest_validation_loss(network_run):
     assert runs["evaluations"].max() == network_run.parameters["budget"]
 
 
-def test_scores_match_numpy_and_scikit_learn(network_run, study):
-    x, y = prepared(study.dataset, study.tasks["fair"].split)["test"]
-    network = study.tasks["fair"].build(study.dataset)
+def test_scores_match_numpy_and_scikit_learn(network_run, training):
+    x, y = training.parts()["test"]
+    network = training.network()
     rows = network_run.table("solutions").merge(network_run.table("runs"))
     for row in rows.query("protocol == 'fair'").itertuples():
         *hidden, (last, bias) = network.layers(row.state)
@@ -65,13 +68,14 @@ def test_scores_match_numpy_and_scikit_learn(network_run, study):
         assert roc_auc_score(y, logits) == pytest.approx(row.roc_area, abs=0.002)
 
 
-def test_legs_join_into_one_run(study):
-    arms = study.bench.seeded("original runs", [study.original_genetic()], 1)
-    results = run_in_legs(replace(study.bench, cache=None), "legs", arms, 2)
-    curves, run = results["curves"], results["runs"].iloc[0]
+def test_the_stages_of_a_long_run_join_into_one(training):
+    plain = replace(training, validation=False)
+    genetic = abagail.genetic(plain.network(), 40, 15, 15)
+    found = sweep(plain, genetic, 1, iterations=5, checkpoints=[1, 3, 5], save_every=2, workers=1)
+    curves, run = found.curves, found.runs.iloc[0]
     assert list(curves["checkpoint"]) == list(curves["iteration"])
     assert curves["checkpoint"].is_unique
-    assert set(arms[0].trial.checkpoints) <= set(curves["checkpoint"])
+    assert {1, 3, 5} <= set(curves["checkpoint"])
     assert (run["iterations"], run["evaluations"]) == (5, curves["evaluations"].iloc[-1])
     assert (np.diff(curves["evaluations"]) > 0).all()
     assert run["test_accuracy"] == curves["test_accuracy"].iloc[-1]
@@ -93,8 +97,8 @@ def test_own_table_runs_on_mlrose(execute, tmp_path):
     assert fair.loc["RHC", "test_accuracy"] > 0.85
 
 
-def test_a_numeric_target_is_refused(tmp_path):
+def test_a_numeric_target_is_refused(execute, tmp_path):
     values = np.random.default_rng(0).normal(size=(50, 2))
     pd.DataFrame(values, columns=["a", "price"]).to_csv(tmp_path / "t.csv", index=False)
     with pytest.raises(ValueError, match="two classes"):
-        NetworkStudy(NnWeights(dataset=str(tmp_path / "t.csv"), target="price"), Workers(1))
+        execute("nn_weights", dataset=str(tmp_path / "t.csv"), target="price")

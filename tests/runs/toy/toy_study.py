@@ -17,6 +17,7 @@ class Toy(Parameters):
     labels: list[str] = Field(["sum"], description="The methods' names.")
     table: str | None = Field(None, description="A file whose length is added.")
     fail: bool = Field(False, description="Raise an error after the jobs.")
+    draw: bool = Field(False, description="Draw the squares.")
 
     def input_files(self):
         return [Path(self.table)] if self.table else []

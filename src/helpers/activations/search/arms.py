@@ -120,7 +120,7 @@ class EvolvedSearch(Search):
         return [("random", c) for c in drawn] + [("evolved", c) for c in evolved]
 
 
-class RandomSearch(Search):
+class RandomChromosomes(Search):
     """Fresh random trees: in each generation, as many trainings as its `twin` has just had."""
 
     def __init__(self, twin: EvolvedSearch) -> None:

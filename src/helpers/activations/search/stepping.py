@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.activations.paper import Stage
-from helpers.activations.search.arms import EvolvedSearch, RandomSearch, Search
+from helpers.activations.search.arms import EvolvedSearch, RandomChromosomes, Search
 from helpers.activations.search.evolution import SHARE_COLUMNS
 from helpers.activations.search.genome import Genome
 from helpers.runs import progress_bar
@@ -59,7 +59,7 @@ def run_searches(searches: Sequence[Search]) -> None:
     for protocol in dict.fromkeys(search.protocol for search in searches):
         own = [search for search in searches if search.protocol == protocol]
         # A random search goes second, because it spends what its twin has just spent.
-        followers = [search for search in own if isinstance(search, RandomSearch)]
+        followers = [search for search in own if isinstance(search, RandomChromosomes)]
         leaders = [search for search in own if search not in followers]
         stages = own[0].study.schedule(protocol)
         with progress_bar(f"{protocol} search", len(stages)) as bar:

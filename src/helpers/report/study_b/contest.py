@@ -1,97 +1,50 @@
 """The algorithms' results on a discrete problem under one protocol, and who beats whom."""
 
-import itertools
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from helpers.optimization.sweeps.ranking import Ranking
 from helpers.report.claims import Verdict, all_of
 from helpers.report.shown import ShownRun
-from helpers.statistics import (
-    Estimate,
-    bootstrap_interval,
-    holm,
-    interquartile_mean,
-    probability_of_improvement,
-)
-from helpers.text import counted, listing, number, short_number
+from helpers.statistics import interquartile_mean, probability_of_improvement, robust_mean
+from helpers.text import counted, listing, short_number
 
-SIGNIFICANCE = 0.05
 REPORTED_ITERATIONS = [500, 1000, 2500, 5000, 10_000, 25_000]
 FLOOR = "Random search"
 
 
-def robust_mean(values: np.ndarray) -> Estimate:
-    """The interquartile mean with its bootstrap interval."""
-    return bootstrap_interval(values, statistic=interquartile_mean)
+def labelled(run: ShownRun, name: str, protocol: str | None = None) -> pd.DataFrame:
+    """A stored table with the columns by which plots label it, which the oldest runs lack."""
+    table = run.table(name, protocol)
+    facts = run.info.get("problem") or {"units": "Validation loss", "maximize": False}
+    known = {
+        "measure": facts["units"],
+        "maximize": facts["maximize"],
+        "optimum": facts.get("optimum"),
+    }
+    if "checkpoint" in table and "current_temperature" not in table:
+        table = table.rename(columns={"temperature": "current_temperature"})
+    return table.assign(**{column: x for column, x in known.items() if column not in table})
 
 
-def by_method(table: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
-    """A column's values for each method, in the table's order."""
-    return {str(name): x.to_numpy() for name, x in table.groupby("method", sort=False)[column]}
-
-
-def named(method: str) -> str:
-    """A method's name within a sentence."""
-    return method if method.isupper() else method.lower()
-
-
-def rank_test(first: np.ndarray, second: np.ndarray) -> float:
-    """The two-sided p-value of Mann and Whitney's test."""
-    return float(np.nan_to_num(stats.mannwhitneyu(first, second).pvalue, nan=1))
-
-
-class Contest:
+class Contest(Ranking):
     """An original run scores where it ended, as in ABAGAIL, and a fair run scores its best."""
 
     def __init__(self, run: ShownRun, protocol: str) -> None:
         self.run, self.protocol, self.facts = run, protocol, run.info["problem"]
         self.fair = protocol == "fair"
-        self.runs = run.table("runs", protocol)
-        self.column = "best_fitness" if self.fair else "fitness"
-        self.sign = 1 if self.facts["maximize"] else -1
-        self.units, self.optimum = self.facts["units"], self.facts["optimum"]
         self.limit = run.parameters["budget" if self.fair else "iterations"]
         self.cost = "evaluations" if self.fair else "iterations"
-        self.finals = by_method(self.runs, self.column)
-        self.methods = list(self.finals)
+        super().__init__(self.rows("runs"), "best_fitness" if self.fair else "fitness")
 
-    @cached_property
-    def merits(self) -> dict[str, np.ndarray]:
-        """Scores that order the runs: by fitness, and among those at the target, by speed."""
-        runs = self.runs
-        solved = runs["stopped"] == "target"
-        level = stats.rankdata((self.sign * runs[self.column]).mask(solved, np.inf), "dense")
-        haste = solved / (1 + runs["evaluations"])
-        return by_method(runs.assign(merit=level + haste), "merit")
-
-    def typical(self, method: str) -> float:
-        return float(interquartile_mean(self.finals[method]))
-
-    @cached_property
-    def ranking(self) -> list[str]:
-        """The methods from best to worst."""
-        return sorted(
-            self.methods,
-            key=lambda m: (round(self.sign * self.typical(m), 9), np.median(self.merits[m])),
-            reverse=True,
-        )
-
-    @cached_property
-    def p_values(self) -> dict[tuple[str, str], float]:
-        """The p-value of each pair's difference, corrected for the number of pairs."""
-        pairs = list(itertools.combinations(self.ranking, 2))
-        adjusted = holm([rank_test(self.merits[a], self.merits[b]) for a, b in pairs])
-        return dict(zip(pairs, adjusted, strict=True))
+    def rows(self, table: str) -> pd.DataFrame:
+        return labelled(self.run, table, self.protocol)
 
     def beats(self, first: str, second: str) -> Verdict:
         """Holds or fails if the corrected test separates the two."""
-        if self.p_values.get((first, second), self.p_values.get((second, first))) >= SIGNIFICANCE:  # type: ignore[operator]
-            return Verdict.INCONCLUSIVE
-        wins = np.sign(self.merits[first][:, None] - self.merits[second]).mean()
-        return Verdict.HOLDS if wins > 0 else Verdict.FAILS
+        return {1: Verdict.HOLDS, 0: Verdict.INCONCLUSIVE, -1: Verdict.FAILS}[
+            self.order(first, second)
+        ]
 
     def rivals(self, method: str) -> list[str]:
         """The other algorithms, best first, without random search."""
@@ -111,12 +64,12 @@ class Contest:
 
     def cooled(self, hottest: float = np.inf) -> dict[float, np.ndarray]:
         """SA's final fitness at each cooling factor that leaves it no hotter than `hottest`."""
-        curves = self.run.table("cooling", self.protocol)
+        curves = self.rows("cooling")
         ends = curves[curves["checkpoint"] == self.limit].groupby("cooling")
         return {
             factor: runs[self.column].to_numpy()
             for factor, runs in ends
-            if runs["temperature"].min() <= hottest
+            if runs["current_temperature"].min() <= hottest
         }
 
     @property
@@ -134,45 +87,27 @@ class Contest:
     def scale(self) -> str:
         return f"{counted(self.run.parameters['seeds'], 'seed')} of {self.limit:,} {self.cost}"
 
-    def outcome(self) -> str:
-        """Sentences that give the order, and say whether its first place is sure."""
-        text = f"From best to worst, the order is {self._order(self.finals, self.ranking)}."
-        first, *others = self.ranking
-        close = [named(other) for other in others if self.beats(first, other) != Verdict.HOLDS]
-        tests = "The tests"
-        if (self.runs["stopped"] == "target").any():
-            tests += ", in which the quicker of two optimal runs wins,"
-        if close:
-            return f"{text} {tests} cannot place {first} above {listing(close, 'or')}."
-        return f"{text} {tests} place {first} above each of the others." if others else text
-
-    def _order(self, finals: dict[str, np.ndarray], ranking: list[str] | None = None) -> str:
-        typical = {method: float(interquartile_mean(x)) for method, x in finals.items()}
-        ranking = ranking or sorted(typical, key=lambda method: -self.sign * typical[method])
-        return listing(f"{named(method)} ({number(typical[method])})" for method in ranking)
-
     def at_equal_cost(self) -> str:
         """A sentence on how the runs stood when each had made as many evaluations as the least."""
         spent = self.runs["evaluations"].min()
-        steps = self.run.table("improvements", self.protocol)
+        steps = self.rows("improvements")
         best = steps[steps["evaluations"] <= spent].drop_duplicates(["method", "seed"], keep="last")
         most = self.runs.groupby("method")["evaluations"].median()
         return (
             f"Equal iterations are not equal work: {most.idxmax()} makes "
             f"{most.max() / most.min():,.0f} times as many evaluations as {most.idxmin()}. Stop "
             f"every run after {spent:,} evaluations, and the order by the best state so far is "
-            f"{self._order(by_method(best, 'best_fitness'))}."
+            f"{Ranking(best.assign(stopped='')).in_order()}."
         )
 
     @property
     def example_leader(self) -> str:
-        finals = by_method(self.run.table("examples"), self.column)
-        return max(finals, key=lambda method: self.sign * float(interquartile_mean(finals[method])))
+        return Ranking(self.rows("examples"), self.column).ranking[0]
 
     def at_example_lengths(self) -> str:
         """A sentence on the order under the unequal lengths of ABAGAIL's examples."""
         single, many = self.run.parameters["example_iterations"]
-        order = self._order(by_method(self.run.table("examples"), self.column))
+        order = Ranking(self.rows("examples"), self.column).in_order()
         return (
             f"With {single:,} iterations for RHC and SA and {many:,} for the GA and MIMIC, the "
             f"order is {order}."
@@ -180,16 +115,15 @@ class Contest:
 
     def table(self) -> pd.DataFrame:
         """Each method's result, distance from the optimum and cost."""
-        rows = []
-        for method in self.ranking:
-            runs = self.runs[self.runs["method"] == method]
-            row = {"Method": method, self.units: robust_mean(self.finals[method])}
-            if self.optimum:
-                row["Gap"] = abs(self.typical(method) / self.optimum - 1)
-            row["Iterations"] = round(runs["iterations"].median())
-            row["Evaluations"] = round(runs["evaluations"].median())
-            rows.append(row | {"Seconds": runs["run_seconds"].median()})
-        table = pd.DataFrame(rows)
+        summary = self.summary()
+        table = pd.DataFrame({"Method": self.ranking})
+        table["Interquartile mean"] = [robust_mean(self.finals[method]) for method in self.ranking]
+        if self.optimum:
+            table["Gap"] = (summary["interquartile_mean"] / self.optimum - 1).abs()
+        table[["Iterations", "Evaluations"]] = (
+            summary[["iterations", "evaluations"]].round().astype(int)
+        )
+        table["Seconds"] = summary["run_seconds"]
         table.attrs["formats"] = {"Gap": ".1%"}
         return table
 

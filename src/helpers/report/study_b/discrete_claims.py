@@ -6,10 +6,10 @@ import numpy as np
 
 from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run
 from helpers.report.shown import ShownRun
-from helpers.statistics import bootstrap_interval, difference_interval
+from helpers.statistics import bootstrap_interval, difference_interval, robust_mean
 from helpers.text import listing, number
 
-from .contest import Contest, robust_mean
+from .contest import Contest
 
 ALGORITHMS = {"hill_climbing", "annealing", "genetic", "mimic"}
 ORDER_RULE = (
@@ -100,7 +100,7 @@ def _four_peaks(run: ShownRun, protocol: str) -> Finding:
     leads = {rival: difference_interval(early, contest.finals[rival]) for rival in rivals}
     closest = min(rivals, key=lambda rival: leads[rival].value)
     matches = (
-        all_of(exceeds(lead, -0.01 * contest.optimum) for lead in leads.values()),
+        all_of(exceeds(lead, -0.01 * contest.facts["optimum"]) for lead in leads.values()),
         f"MIMIC needs a tenth: its mean after {tenth:,} {contest.cost}, less that of {closest} "
         f"after {contest.limit:,}, is {leads[closest]:z.1f}.",
     )

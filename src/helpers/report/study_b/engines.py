@@ -5,10 +5,8 @@ from matplotlib.axes import Axes
 
 from helpers.plots.theme import PALETTE, colour, panel
 from helpers.report.shown import load_run
-from helpers.statistics import holm, probability_of_improvement
+from helpers.statistics import SIGNIFICANCE, holm, probability_of_improvement, rank_test
 from helpers.text import counted, listing
-
-from .contest import SIGNIFICANCE, rank_test
 
 PROBLEMS = {"flipflop": "FlipFlop", "four_peaks": "FourPeaks", "tsp": "TSP"}
 

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from helpers import plots
 from helpers.plots.theme import PALETTE, colour, panel
 from helpers.report.shown import ShownRun
 from helpers.text import listing, number
@@ -29,11 +30,8 @@ def peaks_landscape(size: int, threshold: int) -> Axes:
 
 
 def _map(run: ShownRun, tour: np.ndarray, title: str, ink: str, size: tuple = (1.8, 2.0)) -> Axes:
-    cities = run.table("cities").to_numpy()
-    axes = panel(title=title, size=size, aspect="equal")
-    axes.title.set_fontsize(8)
-    axes.plot(*cities[np.append(tour, tour[0])].T, color=ink, linewidth=1.1)
-    axes.plot(*cities.T, "o", color="black", markersize=1.8)
+    axes = plots.tour(run.table("cities"), tour, panel(size=size), colour=ink)
+    axes.set_title(title, loc="left", size=8)
     axes.set_axis_off()
     return axes
 

@@ -5,10 +5,9 @@ from scipy import stats
 
 from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run, within
 from helpers.report.shown import ShownRun
-from helpers.statistics import Estimate, difference_interval, holm, mean_interval
+from helpers.statistics import SIGNIFICANCE, Estimate, difference_interval, holm, mean_interval
 from helpers.text import listing, short_number
 
-from .contest import SIGNIFICANCE
 from .trainings import GRADIENTS, REPORTED, SEARCHES, Trainings
 
 POINT = 0.01

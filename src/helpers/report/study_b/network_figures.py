@@ -2,25 +2,29 @@
 
 from typing import Any
 
-import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from helpers.plots.theme import PALETTE, colour, key, panel
-from helpers.report.bands import band, heat_map, marked, strips
+from helpers import plots
+from helpers.plots.theme import GUIDE, PALETTE, key, panel
 from helpers.report.shown import ShownRun
+from helpers.statistics import mean_interval
 
-from .contest import FLOOR, by_method
+from .contest import FLOOR
 from .trainings import GRADIENTS, SEARCHES, Trainings
 
-_RULE: dict[str, Any] = {"color": PALETTE["grey"], "linestyle": ":", "linewidth": 1}
+
+def _curves(results: Trainings, *methods: str) -> pd.DataFrame:
+    curves = results.run.table("curves", results.protocol)
+    return curves[curves["method"].isin(methods or results.methods)]
 
 
-def _accuracy_panel(xlabel: str, title: str, ylabel: str = "Test accuracy", **more: Any) -> Axes:
-    axes = panel(xlabel, ylabel, title, **more)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return axes
+def _above_guessing(results: Trainings) -> dict[str, Any]:
+    def guide(axes: Axes) -> None:
+        axes.axhline(results.majority, label="Commoner class", **GUIDE)
+
+    return {"guide": guide, "ylim": (0.45, 1)}
 
 
 def labels(results: Trainings) -> Axes:
@@ -46,101 +50,63 @@ def labels(results: Trainings) -> Axes:
 
 def train_and_test(results: Trainings) -> list[Axes]:
     """Each search's accuracy by iterations, on one scale, and then their times."""
-    panels = []
-    times = panel("Iterations", "Seconds", "Time", xscale="log", yscale="log")
-    for method in SEARCHES:
-        axes = _accuracy_panel("Iterations", method, "Accuracy")
-        for part, style in (("train", "--"), ("test", "-")):
-            runs = results.curves(method, f"{part}_accuracy")
-            band(axes, runs.columns, runs, part.title(), color=colour(method), linestyle=style)
-        axes.axhline(results.majority, label="Commoner class", **_RULE)
-        axes.set_ylim(0.45, 1)
-        axes.legend(loc="lower right", ncols=3, columnspacing=1)
-        panels.append(axes)
-        seconds = results.curves(method, "elapsed_seconds")
-        band(times, seconds.columns, seconds, method, markevery=0.15, **marked(method))
-    times.legend()
-    return [*panels, times]
-
-
-def comparison(results: Trainings, by: str) -> Axes:
-    """Test accuracy against `iteration`, `evaluations` or `elapsed_seconds`."""
-    name = {"iteration": "Iterations or epochs", "evaluations": "Evaluations"}.get(by, "Seconds")
-    axes = _accuracy_panel(name, f"By {name.lower()}", xscale="log")
-    for method in results.methods:
-        spent = results.curves(method, by).median()
-        band(axes, spent, results.curves(method), method)
-    axes.axhline(results.majority, label="Commoner class", **_RULE)
-    axes.set_ylim(0.5, 1)
-    return axes
+    look = {"y": "accuracy", "xscale": "linear", **_above_guessing(results)}
+    panels = [
+        plots.loss_curves(_curves(results, method), "iterations", panel(), title=method, **look)
+        for method in SEARCHES
+    ]
+    look = {"y": "elapsed_seconds", "ylabel": "Seconds", "yscale": "log", "title": "Time"}
+    return [*panels, plots.convergence(_curves(results, *SEARCHES), "iterations", panel(), **look)]
 
 
 def overview(results: Trainings) -> list[Axes | Figure]:
     """Test accuracy by each measure of cost, and of every finished run."""
-    measures = ["evaluations", "elapsed_seconds"] if results.fair else ["iteration", "evaluations"]
-    panels = [comparison(results, by) for by in measures]
-    finals = {method: 100 * results.final(method) for method in results.ranking if method != FLOOR}
-    ends = strips(finals, "Test accuracy (%)", "Each run's result")
-    return [key(panels[0]), *panels, ends, roc(results)]
+    look = {"y": "test_accuracy", **_above_guessing(results)}
+    panels = [
+        plots.convergence(_curves(results), by, panel(), title=f"By {by}", **look)
+        for by in (["evaluations", "seconds"] if results.fair else ["iterations", "evaluations"])
+    ]
+    panels.append(_accuracies(results.runs[results.runs["method"] != FLOOR], "Each run's result"))
+    roc = results.run.table("roc", results.protocol)
+    panels.append(plots.roc_curves(roc, panel(), title="Mean ROC curve"))
+    return [key(*panels), *panels]
 
 
-def roc(results: Trainings) -> Axes:
-    axes = panel("False positive rate", "True positive rate", "Mean ROC curve")
-    for method, rows in results.run.table("roc", results.protocol).groupby("method", sort=False):
-        axes.plot(
-            rows["false_positive_rate"], rows["true_positive_rate"], color=colour(str(method))
+def _accuracies(runs: pd.DataFrame, title: str, **options: Any) -> Axes:
+    return plots.final_results(
+        runs, "test_accuracy", panel(), estimate=mean_interval, title=title, **options
+    )
+
+
+def grids(run: ShownRun) -> list[Axes]:
+    """Mean test accuracy in the report's two grids."""
+    settings: dict[str, Any] = {
+        "annealing_grid": ("cooling", "temperature"),
+        "genetic_grid": (["mate", "mutate"], "population"),
+    }
+    return [
+        plots.heat_map(
+            run.table(name), x, y, "test_accuracy", panel(), estimator="mean", title=title
         )
-    axes.plot([0, 1], [0, 1], **_RULE)
-    return axes
-
-
-def annealing_grid(run: ShownRun) -> Axes:
-    scores = run.table("annealing_grid").pivot_table("test_accuracy", "temperature", "cooling")
-    grid = 100 * scores.rename_axis(index="First temperature", columns="Cooling factor")
-    return heat_map(grid, "SA: test accuracy (%)")
-
-
-def genetic_grid(run: ShownRun) -> Axes:
-    runs = run.table("genetic_grid")
-    grid = 100 * runs.pivot_table("test_accuracy", "population", ["mate", "mutate"])
-    grid.columns = [f"{mate:g}\n{mutate:g}" for mate, mutate in grid.columns]
-    grid = grid.rename_axis(index="Population ratio", columns="Mate ratio over mutate ratio")
-    return heat_map(grid, "GA: test accuracy (%)")
+        for (name, (x, y)), title in zip(
+            settings.items(), ("SA: test accuracy", "GA: test accuracy"), strict=True
+        )
+    ]
 
 
 def losses(results: Trainings) -> list[Axes]:
     """Training and validation loss, from which each fair run picks its checkpoint."""
-    panels = []
-    for method in (GRADIENTS, *SEARCHES):
-        axes = panel("Evaluations", "Cross-entropy", method, xscale="log", ylim=(0, 0.8))
-        spent = results.curves(method, "evaluations").median()
-        for part, style in (("train", "--"), ("validation", "-")):
-            runs = results.curves(method, f"{part}_loss")
-            band(axes, spent, runs, part.title(), color=colour(method), linestyle=style)
-        axes.legend()
-        panels.append(axes)
-    return panels
+    return [
+        plots.loss_curves(_curves(results, method), ax=panel(), title=method, ylim=(0, 0.8))
+        for method in (GRADIENTS, *SEARCHES)
+    ]
 
 
-def learning_curves(results: Trainings) -> list[Axes | Figure]:
+def learning_curve(results: Trainings) -> Axes:
     """Accuracy against the number of training rows."""
-    fewer = results.run.table("learning")
-    panels = []
-    for part in ("train", "test"):
-        column = f"{part}_accuracy"
-        axes = _accuracy_panel("Training rows", f"{part.title()} rows", "Accuracy", xscale="log")
-        for method, rows in fewer.groupby("method", sort=False):
-            runs = rows.pivot(index="seed", columns="train_rows", values=column)
-            full = results.final(str(method), column)
-            runs = runs.reindex(range(max(len(runs), len(full))))
-            runs[results.rows("train")] = np.append(full, np.full(len(runs) - len(full), np.nan))
-            band(axes, runs.columns, runs, str(method), **marked(str(method)))
-        panels.append(axes)
-    panels[1].sharey(panels[0])
-    panels[1].autoscale()
-    return [key(panels[0]), *panels]
+    runs = pd.concat([results.run.table("learning"), results.runs])
+    return plots.learning_curve(runs[runs["method"] != FLOOR])
 
 
 def restarts(run: ShownRun) -> Axes:
-    scores = by_method(run.table("restarts"), "test_accuracy")
-    return strips({name: 100 * x for name, x in scores.items()}, "Test accuracy (%)", "Restarts")
+    return _accuracies(run.table("restarts"), "Restarts", best_first=False)

@@ -1,19 +1,23 @@
 """Fixed-target results: how often a fitness is reached, and at what cost."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from helpers.plots.theme import colour, panel
+from helpers import plots
+from helpers.optimization.sweeps.ranking import named
+from helpers.plots.optimizers import target_ladder
+from helpers.plots.theme import colour, key, panel
 from helpers.report.claims import PROTOCOLS
 from helpers.statistics import bootstrap_interval
 from helpers.text import listing, number
 
-from .contest import Contest, named
+from .contest import Contest
 
-ECDF_TARGETS = 25
 # Sums of the same distances in another order differ by about this much.
 ROUNDING = 1e-9
 
@@ -80,30 +84,23 @@ def successes(contest: Contest, target: float, name: str) -> str:
     return f"{name} is reached by {listing(counts)}." if counts else f"{name} is never reached."
 
 
-def _ladder(contest: Contest) -> np.ndarray:
-    steps = contest.run.table("improvements", contest.protocol)
-    start = steps.drop_duplicates(["method", "seed"])["best_fitness"].median()
-    return np.linspace(start, goal(contest), ECDF_TARGETS + 1)[1:]
-
-
-def panels(contest: Contest) -> list[Axes]:
+def panels(contest: Contest) -> list[Axes | Figure]:
     """The share of targets reached within each budget, and each target's expected cost."""
-    targets = _ladder(contest)
-    spent = pd.concat([costs(contest, target).assign(target=target) for target in targets])
-    ecdf = panel("Evaluations", "Share of targets reached", "Distribution", xscale="log")
-    expected = panel(f"Target {contest.units.lower()}", "Expected evaluations", "Running time")
-    budgets = np.geomspace(1, max(2, spent["evaluations"].max()), 100)
-    for method, rows in spent.groupby("method", sort=False):
-        hits = np.sort(rows["evaluations"].where(rows["reached"], np.inf))
-        style = {"color": colour(str(method)), "label": method}
-        ecdf.plot(budgets, np.searchsorted(hits, budgets, "right") / len(hits), **style)
-        totals = rows.groupby("target")[["evaluations", "reached"]].sum().query("reached > 0")
-        expected.plot(totals.index, totals["evaluations"] / totals["reached"], ".-", **style)
-    ecdf.set_ylim(0, 1.02)
-    ecdf.legend(loc="upper left")
-    expected.set_yscale("log")
+    steps = contest.rows("improvements")
+    spent = pd.concat(
+        [costs(contest, target).assign(target=target) for target in target_ladder(steps)]
+    )
+    totals = spent.groupby(["method", "target"], sort=False, as_index=False).sum()
+    totals = totals.query("reached > 0").eval("expected_evaluations = evaluations / reached")
+    look: dict[str, Any] = {
+        "xlabel": f"Target {contest.units.lower()}",
+        "title": "Running time",
+        "yscale": "log",
+    }
+    expected = plots.lines(totals, "target", "expected_evaluations", ax=panel(), **look)
     expected.xaxis.set_inverted(contest.sign < 0)
-    return [ecdf, expected]
+    ecdf = plots.ecdf(steps, panel(), title="Distribution")
+    return [key(ecdf, expected), ecdf, expected]
 
 
 class BreakEven:

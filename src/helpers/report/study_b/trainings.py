@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from helpers.optimization.sweeps.ranking import AccuracyRanking, by_method
 from helpers.report.shown import ShownRun
 from helpers.statistics import (
     Estimate,
@@ -11,10 +12,9 @@ from helpers.statistics import (
     mean_interval,
     nadeau_bengio,
     probability_of_improvement,
+    rank_test,
 )
 from helpers.text import counted, listing
-
-from .contest import by_method, named, rank_test
 
 GRADIENTS = "Backpropagation"
 SEARCHES = ("RHC", "SA", "GA")
@@ -25,17 +25,11 @@ _HEADINGS = {"train_accuracy": "Train", "test_accuracy": "Test", "roc_area": "RO
 _FORMATS = {"Train": ".1%", "Test": ".1%", "ROC area": ".3f"}
 
 
-class Trainings:
+class Trainings(AccuracyRanking):
     def __init__(self, run: ShownRun, protocol: str) -> None:
         self.run, self.protocol, self.fair = run, protocol, protocol == "fair"
-        self.runs = run.table("runs", protocol)
         self.cost = "evaluations" if self.fair else "iterations"
-        means = self.runs.groupby("method", sort=False)["test_accuracy"].mean()
-        self.methods = list(means.index)
-        self.ranking = list(means.sort_values(ascending=False).index)
-
-    def final(self, method: str, column: str = "test_accuracy") -> np.ndarray:
-        return by_method(self.runs, column)[method]
+        super().__init__(run.table("runs", protocol), run.table("test_rows", protocol))
 
     def curves(self, method: str, column: str = "test_accuracy") -> pd.DataFrame:
         """A column at each checkpoint, with a row per seed."""
@@ -116,17 +110,6 @@ class Trainings:
         table.attrs["formats"] = _FORMATS
         return table
 
-    def lead(self, first: str, second: str) -> Estimate:
-        """A difference in test accuracy, allowing for the luck of both seeds and test rows.
-
-        The variance between rows comes from each row's difference, averaged over the seeds.
-        """
-        correct = by_method(self.run.table("test_rows", self.protocol), "correct")
-        by_rows = mean_interval(correct[first] - correct[second])
-        by_seeds = difference_interval(self.final(first), self.final(second))
-        margin = np.hypot(by_rows.high - by_rows.value, by_seeds.high - by_seeds.value)
-        return Estimate(by_seeds.value, by_seeds.value - margin, by_seeds.value + margin)
-
     def leads(self) -> pd.DataFrame:
         """Backpropagation against each search."""
         others = [method for method in self.ranking if method != GRADIENTS]
@@ -145,16 +128,6 @@ class Trainings:
             "Corrected p": ".2g",
         }
         return table
-
-    def outcome(self) -> str:
-        """Sentences that give the order by test accuracy, and say whether first place is sure."""
-        order = listing(f"{named(m)} ({self.final(m).mean():.1%})" for m in self.ranking)
-        first, *others = self.ranking
-        close = [named(other) for other in others if self.lead(first, other).low <= 0]
-        sure = "is clear over every other method"
-        if close:
-            sure = f"over {listing(close)} may be the luck of the seeds and the test rows"
-        return f"By mean test accuracy the order is {order}. The lead of {named(first)} {sure}."
 
     def cells(self, name: str, settings: list[str]) -> dict[tuple, np.ndarray]:
         """The test accuracies in each cell of one of the report's grids."""

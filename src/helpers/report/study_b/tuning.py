@@ -5,31 +5,18 @@ import json
 import pandas as pd
 from matplotlib.axes import Axes
 
-from helpers.report.bands import heat_map
+from helpers import plots
+from helpers.plots.theme import panel
 from helpers.report.shown import ShownRun
 from helpers.text import counted
 
-
-def _ordered(labels: pd.Series) -> list[str]:
-    """Numbers and fractions in order of size, followed by words."""
-    distinct = labels.drop_duplicates()
-    size = pd.to_numeric(distinct.str.removeprefix("1/"), errors="coerce")
-    size = size.mask(distinct.str.startswith("1/"), 1 / size)
-    return list(distinct.loc[size.sort_values(kind="stable").index])
+from .contest import labelled
 
 
-def heat_maps(run: ShownRun, maximize: bool) -> list[Axes]:
+def heat_maps(run: ShownRun) -> list[Axes]:
     """Each algorithm's grid, with the chosen cell framed."""
-    panels = []
-    for method, cells in run.table("tuning").groupby("method", sort=False):
-        grid = cells.pivot(index="row", columns="column", values="score")
-        grid = grid.loc[_ordered(cells["row"]), _ordered(cells["column"])]
-        chosen = cells[cells["chosen"]].iloc[0]
-        grid = grid.rename_axis(index=chosen["row_name"], columns=chosen["column_name"])
-        panels.append(
-            heat_map(grid, str(method), maximize, framed=(chosen["row"], chosen["column"]))
-        )
-    return panels
+    grids = labelled(run, "tuning").groupby("method", sort=False)
+    return [plots.tuning_map(cells, panel()) for _, cells in grids]
 
 
 def effort(run: ShownRun) -> str:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from helpers.runs.planning.plan import is_parameters_cell
 from helpers.runs.progress import TERMINAL_VARIABLE
 from helpers.runs.workers.processes import ONE_CORE, PARENT_VARIABLE
 
@@ -31,13 +32,17 @@ def execute_notebook(
     """Return the executed notebook, less its libraries' warnings; progress goes to stderr."""
     with tempfile.TemporaryFile() as log, _started_kernel(environment, log.fileno()) as kernel:
         # Imported only now, because that takes as long as the kernel needs to start.
+        import nbformat
         import papermill
         from nbclient.exceptions import DeadKernelError
 
+        notebook = nbformat.read(path, as_version=4)
+        for cell in filter(is_parameters_cell, notebook.cells):
+            cell.source = ""
         logging.getLogger("papermill").disabled = True
         try:
             executed = papermill.execute_notebook(
-                str(path).replace("{", "{{").replace("}", "}}"),  # papermill formats its paths
+                notebook,
                 None,
                 parameters=dict(parameters),
                 progress_bar=False,
@@ -59,6 +64,7 @@ def execute_notebook(
             failure.add_note(log.read().decode(errors="replace"))
             raise failure from None
     del executed.metadata["papermill"]
+    executed.cells = [cell for cell in executed.cells if not is_parameters_cell(cell)]
     for cell in executed.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]

@@ -6,18 +6,21 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from helpers.runs.digests import logic_digest
 from helpers.runs.planning.identity import identity, input_digests
 from helpers.runs.planning.parameters import Parameters
 from helpers.runs.planning.project import named_runs_folder
 from helpers.runs.progress import progress_bar, say
-from helpers.runs.storage.folder import FORMULA_START, SUMMARY, RunFolder, figure_file
+from helpers.runs.storage.cache import Cache
+from helpers.runs.storage.folder import FIGURE_DPI, FORMULA_START, SUMMARY, RunFolder, figure_file
 from helpers.runs.storage.privacy import path_scrubber
 from helpers.runs.storage.provenance import provenance
+from helpers.runs.storage.resuming import ResumeCache, loaded_digest, watching_files
 from helpers.runs.storage.writing import HANDOVER_VARIABLE, check_replaceable, reserved, store
 from helpers.runs.workers.jobs import Workers
 from helpers.runs.workers.processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
@@ -27,7 +30,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from tqdm import tqdm
 
-FIGURE_DPI = 150
+# Under `evobook run --force`, nothing that a user's code has computed is reused.
+FORCE_VARIABLE = "EVOBOOK_FORCE"
 
 Model = TypeVar("Model", bound=Parameters)
 
@@ -69,6 +73,8 @@ class Run(Generic[Model]):
         self.parameters = parameters
         self._started = time.monotonic()
         self._files: dict[str, bytes] = {}
+        self._tables: dict[str, dict[str | None, pd.DataFrame]] = {}
+        self._resuming: Cache | None = None
         self._captions: dict[str, str] = {}
         self._notes: dict[str, Any] = {}
         notebook = re.sub(r"(?<!^)(?=[A-Z])", "_", type(parameters).__name__).lower()
@@ -88,11 +94,15 @@ class Run(Generic[Model]):
         check_replaceable(self._destination, self._info["identity"])
         self.workers = Workers(parameters.workers, parameters.scheduler)
 
-    def save(self, name: str, table: "pd.DataFrame") -> None:
-        """Add `table` to the run as `name.parquet`. An index is kept only if it has a name."""
-        _checked_name(name)
-        named = any(level is not None for level in table.index.names)
-        self._files[f"{name}.parquet"] = table.to_parquet(index=named, compression="zstd")
+    def save(self, name: str, table: "pd.DataFrame", protocol: str | None = None) -> None:
+        """Add `table` to the run as `name.parquet`, or as the rows of one `protocol` in that.
+
+        An index is kept only if it has a name.
+        """
+        rows = table.copy()
+        if protocol:
+            rows.insert(0, "protocol", protocol)
+        self._tables.setdefault(_checked_name(name), {})[protocol] = rows
 
     def figure(self, name: str, caption: str, drawn: Any) -> None:
         """Show a plot, and add it to the run as `figures/name.pdf` and `.png`.
@@ -114,6 +124,17 @@ class Run(Generic[Model]):
         self._captions[name] = caption
         png, width = self._files[figure_file(name, "png")], round(100 * figure.get_figwidth())
         display(Image(png, width=width, alt=caption), Markdown(f"*{escape_markdown(caption)}*"))
+
+    def load_own_code(self, load: Callable[[], Any]) -> tuple[Any, Cache]:
+        """Return what `load` makes of a user's code, and a cache that lasts until the run ends."""
+        with watching_files({}) as files:
+            loaded = load()
+        ours = logic_digest(type(self.parameters).__module__.rpartition(".")[0])
+        ingredients = self._info["identity"], ours, files, loaded_digest(loaded)
+        self._resuming = ResumeCache("unfinished", *ingredients)
+        if os.environ.get(FORCE_VARIABLE):
+            self._resuming.path.unlink(missing_ok=True)
+        return loaded, self._resuming
 
     def note(self, **facts: Any) -> None:
         """Add JSON facts to `run.json`, such as the device or the data's digests."""
@@ -152,11 +173,14 @@ class Run(Generic[Model]):
             },
         }
         files = {**self._files, SUMMARY: summary.to_csv(index=False).encode()}
+        files |= {f"{name}.parquet": _as_parquet(parts) for name, parts in self._tables.items()}
         with reserved(self._destination):
             check_replaceable(self._destination, self._info["identity"])
             scrub = path_scrubber(self.parameters.input_files())
             folder = store(self._destination, scrub(info), files)
         self.workers.close()
+        if self._resuming:
+            self._resuming.path.unlink(missing_ok=True)
         if answer:
             from IPython.display import display
 
@@ -165,6 +189,14 @@ class Run(Generic[Model]):
         if HANDOVER_VARIABLE not in os.environ:
             print(f"The tables and figures are in {os.path.relpath(self._destination)}")
         return folder
+
+
+def _as_parquet(parts: Mapping[Any, "pd.DataFrame"]) -> bytes:
+    import pandas as pd
+
+    table = pd.concat(parts.values())
+    named = any(level is not None for level in table.index.names)
+    return table.to_parquet(index=named, compression="zstd")
 
 
 def _checked_name(name: str) -> str:

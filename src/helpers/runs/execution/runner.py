@@ -26,24 +26,17 @@ def carry_out(plan: Plan, force: bool = False) -> RunFolder:
             print(f"{label} is up to date.", file=sys.stderr)
             return earlier
         check_replaceable(plan.destination, None if force or plan.is_default else plan.identity)
-        _download(plan)
-        if plan.parameters.input_files():
-            plan.parameters.read_input()  # refuses a bad file sooner than a kernel would start
+        experiment = plan.project.experiments.get(plan.experiment or "")
+        if plan.parameters.input_files() or (experiment and experiment.download):
+            # Here a download shows its progress, and a bad file is refused before a kernel starts.
+            plan.parameters.read_input()
         print(f"Running {label}", file=sys.stderr)
-        return _execute(plan)
+        return _execute(plan, force)
 
 
-def _download(plan: Plan) -> None:
-    """Fetch an experiment's data here, where the user can see how far that has come."""
-    dataset = plan.project.experiments[plan.experiment].download if plan.experiment else None
-    if dataset and dataset in plan.parameters.settings().values():
-        from helpers.datasets import load_dataset
-
-        load_dataset(dataset)
-
-
-def _execute(plan: Plan) -> RunFolder:
+def _execute(plan: Plan, force: bool) -> RunFolder:
     from .notebook import execute_notebook
+    from .run import FORCE_VARIABLE
 
     code = plan.code  # as it is now, whatever is edited while the run lasts
     handover = beside(plan.destination, "work") / "run"
@@ -51,7 +44,7 @@ def _execute(plan: Plan) -> RunFolder:
     executed = execute_notebook(
         plan.project.notebook_file(plan.notebook),
         values,
-        {HANDOVER_VARIABLE: str(handover)},
+        {HANDOVER_VARIABLE: str(handover), FORCE_VARIABLE: "1" * force},
     )
     run = RunFolder.if_present(handover)
     if run is None:

@@ -34,18 +34,19 @@ class Plan:
 
     @functools.cached_property
     def code(self) -> str:
-        """Hash the notebook's code cells, its study's packages and the bundled data."""
+        """Hash the notebook's code but for its parameters, its packages and the bundled data."""
         cells = json.loads(self.project.notebook_file(self.notebook).read_bytes())["cells"]
         data = (template_folder() / "data").glob("*/")
+        code = [c for c in cells if c["cell_type"] == "code" and not is_parameters_cell(c)]
         return value_digest(
-            ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"],
+            [source for cell in code if (source := "".join(cell["source"]).strip())],
             code_digest(*self.project.notebooks[self.notebook].code),
             {folder.name: folder_digest(folder) for folder in data if folder.name != "published"},
         )
 
     def is_met_by(self, run: RunFolder | None) -> bool:
         """Say whether running this plan would only repeat `run`."""
-        # A user's code may read files that no hash covers. If none has changed, the run replays.
+        # A user's code may read anything, so no hash can show that its run is current.
         runs_code = any(file.suffix.lower() == ".py" for file in self.parameters.input_files())
         return (
             run is not None
@@ -55,6 +56,11 @@ class Plan:
             and library_versions().items() <= run.info["versions"].items()
             and run.is_intact()
         )
+
+
+def is_parameters_cell(cell: Mapping[str, Any]) -> bool:
+    """That cell is the reader's to edit in JupyterLab. A plan brings values of its own."""
+    return "parameters" in cell["metadata"].get("tags", [])
 
 
 def make_plan(
@@ -72,8 +78,7 @@ def make_plan(
         defaults = experiment.values(profile)
     elif target in project.notebooks:
         notebook = target
-        nearest = project.nearest_experiment(notebook, overrides)
-        defaults = nearest.sizes(profile) if profile and nearest else {}
+        defaults = project.sizes(notebook, overrides, profile) if profile else {}
     else:
         choices = {**project.experiments, **project.notebooks}
         raise unknown_name("experiment or notebook", target, choices)

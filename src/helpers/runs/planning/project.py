@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from .parameter_files import read_yaml
 PROFILES = ("smoke", "quick", "published", "paper")
 DEFAULT_PROFILE = "quick"
 CATALOGUE = Path("notebooks/experiments.yml")
+_REMOVED_MODULES = ("helpers.optimization.studies",)
 _NAMED_RUNS = Path("results/runs")
 
 
@@ -43,6 +45,7 @@ class Notebook:
     model: str
     code: list[str]
     verify: str | None = None
+    subject: list[str] = field(default_factory=list)  # parameters that name the problem or data
 
     def load(self, entry: str) -> Any:
         """Import the `model` or the `verify` function."""
@@ -107,7 +110,14 @@ class Project:
 
     @functools.cached_property
     def _catalogue(self) -> dict[str, Any]:
-        return read_yaml(self.source / CATALOGUE)
+        catalogue = read_yaml(self.source / CATALOGUE)
+        if any(name in json.dumps(catalogue) for name in _REMOVED_MODULES):
+            raise ValueError(
+                f"{self.source} is a working copy from evobook 0.1, whose notebooks and chapters "
+                "this release cannot run. In another folder, make a new one with `evobook init "
+                "FOLDER`, then move results/ and your own edits there. Stored runs still open."
+            )
+        return catalogue
 
     def _entries(self, section: str, kind: type) -> dict[str, Any]:
         try:
@@ -120,14 +130,23 @@ class Project:
             raise unknown_name("experiment", name, self.experiments)
         return self.experiments[name]
 
-    def nearest_experiment(self, notebook: str, values: Mapping[str, Any]) -> Experiment | None:
-        """Return the experiment of `notebook` that shares most parameters with `values`."""
+    def subject(self, notebook: str, values: Mapping[str, Any]) -> list[Any]:
+        """Return what a run of `notebook` is about. Only runs of one subject can be compared."""
+        names = self.notebooks[notebook].subject if notebook in self.notebooks else []
+        defaults = self.notebooks[notebook].load("model").model_fields if names else {}
+        return [notebook, *(str(values.get(name, defaults[name].default)) for name in names)]
 
-        def agreement(experiment: Experiment) -> int:
-            return sum(str(values.get(n)) == value for n, value in experiment.parameters.items())
+    def experiment_on(self, notebook: str, values: Mapping[str, Any]) -> Experiment | None:
+        """Return the experiment on the same problem or data as `values`, if there is one."""
+        wanted, experiments = self.subject(notebook, values), self.experiments.values()
+        alike = (e for e in experiments if self.subject(e.notebook, e.parameters) == wanted)
+        return next(alike, None)
 
-        candidates = (e for e in self.experiments.values() if e.notebook == notebook)
-        return max(candidates, key=agreement, default=None)
+    def sizes(self, notebook: str, values: Mapping[str, Any], profile: str) -> dict[str, Any]:
+        """Return what `profile` sets in the experiment on these `values`, or else in the first."""
+        others = (e for e in self.experiments.values() if e.notebook == notebook)
+        experiment = self.experiment_on(notebook, values) or next(others, None)
+        return experiment.sizes(profile) if experiment else {}
 
     def notebook_file(self, notebook: str) -> Path:
         return self.source / "notebooks" / f"{notebook}.ipynb"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
+FIGURE_DPI = 150
 INFO, SUMMARY, NOTEBOOK = "run.json", "summary.csv", "notebook.ipynb"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 FORMULA_START = r"'*[=+\-@\t\r]"

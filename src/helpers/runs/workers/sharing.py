@@ -1,7 +1,9 @@
 """Data that many jobs need, which each worker receives once and then holds."""
 
 import functools
+import io
 import pickle
+import sys
 import uuid
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +16,24 @@ Function = Callable[[Any, Any], Any]
 held: dict[str, Any] = {}
 
 
+class Packer(cloudpickle.Pickler):
+    """Also packs a user's function under `functools.cache`, which otherwise goes by its name."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, functools._lru_cache_wrapper) and value.__module__ not in sys.modules:
+            return _remembering, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+    @classmethod
+    def pack(cls, value: Any) -> bytes:
+        cls(packed := io.BytesIO()).dump(value)
+        return packed.getvalue()
+
+
+def _remembering(function: Callable[..., Any], settings: dict[str, Any]) -> Any:
+    return functools.lru_cache(**settings)(function)
+
+
 class Shared:
     """An object, with the token under which workers hold it."""
 
@@ -23,7 +43,12 @@ class Shared:
 
     @functools.cached_property
     def payload(self) -> bytes:
-        return cloudpickle.dumps(self.value)
+        try:
+            return Packer.pack(self.value)
+        except (TypeError, pickle.PicklingError) as error:
+            raise ValueError(
+                f"This work cannot be sent to workers: {error}. Set workers to 1."
+            ) from error
 
     def __getstate__(self) -> dict[str, Any]:
         return {"token": self.token, "payload": self.payload}  # only a worker needs the object

@@ -1,5 +1,5 @@
 notebooks:
-  toy: {model: "toy_study:Toy", code: [toy_study]}
+  toy: {model: "toy_study:Toy", code: [toy_study], subject: [table]}
 experiments:
   squares:
     title: Sums of squares

@@ -1,1 +1,0 @@
-"""The experiments of the two optimization notebooks: trials, tuning, ablations and checks."""

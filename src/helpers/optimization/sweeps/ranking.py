@@ -1,0 +1,183 @@
+"""Who won a sweep, and how surely. The notebooks, the terminal and the chapters all ask here."""
+
+import itertools
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from helpers.statistics import (
+    SIGNIFICANCE,
+    Estimate,
+    difference_interval,
+    holm,
+    interquartile_mean,
+    mean_interval,
+    rank_test,
+    robust_mean,
+)
+from helpers.text import counted, listing, number
+
+
+def by_method(table: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
+    """A column's values for each method, in the table's order."""
+    return {str(name): x.to_numpy() for name, x in table.groupby("method", sort=False)[column]}
+
+
+def named(method: str) -> str:
+    """A method's name within a sentence."""
+    return method if method[:2].isupper() else method[0].lower() + method[1:]
+
+
+class Ranking:
+    """The methods of a sweep's `runs` on one problem, by the interquartile mean of `column`."""
+
+    def __init__(self, runs: pd.DataFrame, column: str = "best_fitness") -> None:
+        if "problem" in runs and runs["problem"].nunique() > 1:
+            raise ValueError("A ranking is of one problem. Choose its rows first.")
+        if "variant" in runs:
+            runs = runs.assign(method=(runs["method"] + ", " + runs["variant"]).str.rstrip(", "))
+        self.runs, self.column = runs, column
+        first = runs.iloc[0]
+        self.sign, self.units = 1 if first["maximize"] else -1, first["measure"]
+        self.optimum = None if pd.isna(first["optimum"]) else float(first["optimum"])
+        self.finals = by_method(runs, column)
+        self.methods = list(self.finals)
+
+    @property
+    def statistic(self) -> str:
+        better = "higher" if self.sign > 0 else "lower"
+        return f"the interquartile mean of the {self.units.lower()} ({better} is better)"
+
+    @cached_property
+    def merits(self) -> dict[str, np.ndarray]:
+        """Scores that order the runs: by fitness, and among those at the target, by speed."""
+        runs = self.runs
+        solved = runs["stopped"] == "target"
+        level = stats.rankdata((self.sign * runs[self.column]).mask(solved, np.inf), "dense")
+        haste = solved / (1 + runs["evaluations"])
+        return by_method(runs.assign(merit=level + haste), "merit")
+
+    def typical(self, method: str) -> float:
+        return float(interquartile_mean(self.finals[method]))
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        """The methods from best to worst."""
+        return sorted(
+            self.methods,
+            key=lambda m: (round(self.sign * self.typical(m), 9), np.median(self.merits[m])),
+            reverse=True,
+        )
+
+    @cached_property
+    def p_values(self) -> dict[tuple[str, str], float]:
+        """The p-value of each pair's difference, corrected for the number of pairs."""
+        pairs = list(itertools.combinations(self.ranking, 2))
+        adjusted = holm([rank_test(self.merits[a], self.merits[b]) for a, b in pairs])
+        return dict(zip(pairs, adjusted, strict=True))
+
+    def order(self, first: str, second: str) -> int:
+        """1 if the corrected test puts `first` above `second`, -1 if below, and 0 if neither."""
+        pair = (first, second) if (first, second) in self.p_values else (second, first)
+        wins = np.sign(self.merits[first][:, None] - self.merits[second]).mean()
+        return 0 if self.p_values[pair] >= SIGNIFICANCE else 1 if wins > 0 else -1
+
+    def contenders(self) -> list[str]:
+        """The best method, and those that the tests cannot place below it."""
+        first, *others = self.ranking
+        return [first, *(other for other in others if self.order(first, other) < 1)]
+
+    def in_order(self) -> str:
+        return listing(f"{named(m)} ({number(self.typical(m))})" for m in self.ranking)
+
+    def outcome(self) -> str:
+        """Sentences that give the order, and say whether its first place is sure."""
+        first, *others = self.ranking
+        text = f"By {self.statistic}, the order is {self.in_order()}."
+        if self.optimum is not None:
+            text += f" The optimum is {number(self.optimum)}."
+        tests = "The tests"
+        if (self.runs["stopped"] == "target").any():
+            tests += ", in which the quicker of two runs that reach the target wins,"
+        if close := [*map(named, self.contenders()[1:])]:
+            seeds = counted(len(self.finals[first]), "seed")
+            rivals = listing(close, "or")
+            return f"{text} {tests} cannot place {named(first)} above {rivals} on {seeds}."
+        return f"{text} {tests} place {named(first)} above each of the others." if others else text
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each method, best first: the statistic with its 95% interval, and the cost."""
+        by_run = self.runs.groupby("method")
+        typical = [robust_mean(self.finals[method]) for method in self.ranking]
+        table = pd.DataFrame(map(vars, typical), pd.Index(self.ranking, name="method"))
+        table = table.rename(columns={"value": "interquartile_mean"})
+        table["best_fitness"] = by_run["best_fitness"].agg("max" if self.sign > 0 else "min")
+        return table.join(
+            by_run[["iterations", "evaluations", "run_seconds"]].median()
+        ).reset_index()
+
+
+class AccuracyRanking:
+    """The methods of a sweep of one `Training`, by their mean test accuracy."""
+
+    def __init__(self, runs: pd.DataFrame, test_rows: pd.DataFrame) -> None:
+        self.runs = runs
+        by_row = test_rows.groupby(["method", "row"], as_index=False)["correct"].mean()
+        self._correct = by_method(by_row, "correct")
+        means = runs.groupby("method", sort=False)["test_accuracy"].mean()
+        self.methods = list(means.index)
+        self.ranking = list(means.sort_values(ascending=False).index)
+
+    def final(self, method: str, column: str = "test_accuracy") -> np.ndarray:
+        return by_method(self.runs, column)[method]
+
+    def lead(self, first: str, second: str) -> Estimate:
+        """A difference in test accuracy, allowing for the luck of both seeds and test rows.
+
+        The variance between rows comes from each row's difference, averaged over the seeds.
+        """
+        by_rows = mean_interval(self._correct[first] - self._correct[second])
+        by_seeds = difference_interval(self.final(first), self.final(second))
+        margin = np.hypot(by_rows.high - by_rows.value, by_seeds.high - by_seeds.value)
+        return Estimate(by_seeds.value, by_seeds.value - margin, by_seeds.value + margin)
+
+    def contenders(self) -> list[str]:
+        """The best method, and those over which its lead may be luck."""
+        first, *others = self.ranking
+        return [first, *(other for other in others if self.lead(first, other).low <= 0)]
+
+    def outcome(self) -> str:
+        """Sentences that give the order, and say whether its first place is sure."""
+        order = listing(f"{named(m)} ({self.final(m).mean():.1%})" for m in self.ranking)
+        first, *others = self.ranking
+        sure = "is clear over every other method"
+        if close := [*map(named, self.contenders()[1:])]:
+            sure = f"over {listing(close)} may be the luck of the seeds and the test rows"
+        text = f"By mean test accuracy (higher is better), the order is {order}."
+        return f"{text} The lead of {named(first)} {sure}." if others else text
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each method, best first: its mean scores and cost, and its median time."""
+        by_run = self.runs.groupby("method")
+        means = by_run[["train_accuracy", "test_accuracy", "roc_area", "evaluations"]].mean()
+        return means.join(by_run["run_seconds"].median()).loc[self.ranking].reset_index()
+
+
+def answer(ranking: Ranking | AccuracyRanking, circumstances: str) -> str:
+    """Which method to use under the `circumstances`, and the evidence for it."""
+    first, *close = ranking.contenders()
+    verdict = f"{first} does best {circumstances}."
+    if close:
+        verdict = f"{first} leads {circumstances}, but not clearly."
+    elif len(ranking.methods) == 1:
+        verdict = f"{first} ran alone {circumstances}."
+    return f"{verdict} {ranking.outcome()}"
+
+
+def summary(rankings: Mapping[str, Ranking | AccuracyRanking]) -> pd.DataFrame:
+    """A run's summary, from the ranking under each protocol."""
+    tables = {name: ranking.summary().set_index("method") for name, ranking in rankings.items()}
+    return pd.concat(tables, names=["protocol"]).swaplevel().reset_index()

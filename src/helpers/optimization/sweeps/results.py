@@ -1,0 +1,81 @@
+"""The tables that a sweep returns."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .recording import Outcome
+
+
+class Sweep:
+    """Tidy tables, each an attribute: `runs` has a row a run, and `curves` a row a checkpoint.
+
+    Every row names its `problem`, `method` and `seed`, and has a column for each setting that
+    varies. `measure`, `maximize` and `optimum` tell a plot how to label a fitness.
+    """
+
+    def __init__(self, tables: dict[str, pd.DataFrame]) -> None:
+        self.tables = tables
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"This sweep did not record a table {name!r}.")
+        return self.tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    def __repr__(self) -> str:
+        return f"Sweep({len(self.runs):,} runs; tables: {', '.join(self.tables)})"
+
+    @classmethod
+    def join(cls, sweeps: Iterable["Sweep"]) -> Self:
+        """Put the rows of several sweeps in one set of tables."""
+        parts: dict[str, list[pd.DataFrame]] = {}
+        for found in sweeps:
+            for name, table in found.tables.items():
+                parts.setdefault(name, []).append(table)
+        return cls({name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()})
+
+    @classmethod
+    def gather(
+        cls,
+        problems: list[dict[str, Any]],
+        algorithms: list[dict[str, Any]],
+        runs: list[tuple[int, int, int]],
+        outcomes: list[Outcome],
+    ) -> Self:
+        """Label outcomes. Each of `runs` is a place in `problems` and `algorithms`, and a seed."""
+        problem, algorithm, seed = np.transpose(runs)
+        maximize = [outcome["runs"].pop("maximize")[0] for outcome in outcomes]
+        measured = {column for outcome in outcomes for part in outcome.values() for column in part}
+        labels = pd.DataFrame({"seed": seed, "maximize": maximize})
+        for kind, about, places in (
+            ("algorithm", algorithms, algorithm),
+            ("problem", problems, problem),
+        ):
+            own = pd.DataFrame(about).iloc[places].reset_index(drop=True)
+            taken = own.columns.intersection([*labels, *measured])
+            labels = own.rename(columns={name: f"{kind}_{name}" for name in taken}).join(labels)
+        tables = {}
+        for name in dict.fromkeys(name for outcome in outcomes for name in outcome):
+            having = [index for index, outcome in enumerate(outcomes) if name in outcome]
+            parts = [outcomes[index][name] for index in having]
+            lengths = [len(next(iter(part.values()))) for part in parts]
+            columns = {
+                column: _stacked(
+                    [part.get(column, [np.nan] * n) for part, n in zip(parts, lengths, strict=True)]
+                )
+                for column in dict.fromkeys(column for part in parts for column in part)
+            }
+            rows = labels.iloc[np.repeat(having, lengths)].reset_index(drop=True)
+            tables[name] = rows.assign(**columns)
+        return cls(tables)
+
+
+def _stacked(pieces: Sequence[Any]) -> Any:
+    """One column from each run's piece of it. States stay one array to a row."""
+    is_flat = np.ndim(pieces[0]) == 1
+    return np.concatenate(pieces) if is_flat else [state for piece in pieces for state in piece]
