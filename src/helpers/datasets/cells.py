@@ -48,10 +48,12 @@ def is_workbook(path: Path) -> bool:
 
 
 def read_cells(path: Path) -> Cells:
-    return _table_within(_read_workbook(path), {}) if is_workbook(path) else split(read_text(path))
+    if is_workbook(path):
+        return _table_within(_read_workbook(path), {})
+    return cells_in_text(read_text(path))
 
 
-def split(text: str) -> Cells:
+def cells_in_text(text: str) -> Cells:
     return _table_within(*_read_delimited(text))
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from .arff_files import is_arff, read_arff
-from .cells import Cells, is_workbook, read_cells, split
+from .cells import Cells, cells_in_text, is_workbook, read_cells
 from .files import naming, open_bytes, read_text, unzipped_name
 from .limits import check_table_size
 from .numbers import MISSING_AMONG_NUMBERS, is_number, parse_numbers
@@ -46,7 +46,7 @@ def read_as_spelled(path: Path) -> pd.DataFrame:
     elif is_arff(text := read_text(path)):
         return _numbered(*read_arff(text))
     else:
-        cells = split(text)
+        cells = cells_in_text(text)
     return table_from_cells(cells, _has_header(cells))
 
 

@@ -38,7 +38,7 @@ class TableParameters(Parameters):
         return [] if self.dataset in NAMED_SETS else [Path(self.dataset).expanduser()]
 
     def read_input(self) -> Any:
-        from helpers.datasets import load_dataset
+        from .loading import load_dataset
 
         options = {"target", "ignore", "categorical", "numeric", "task", "positive", "decimal"}
         return load_dataset(self.dataset, **self.model_dump(include=options))
