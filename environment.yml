@@ -21,7 +21,7 @@ dependencies:
   - liac-arff
   - loky
   - matplotlib
-  - numba>=0.62
+  - numba>=0.68,<0.69
   - numpy>=2
   - pandas>=2.2
   - papermill>=2.6

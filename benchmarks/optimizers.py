@@ -46,6 +46,8 @@ def peer_problem(problem):
         size = fitness.nodes
     elif isinstance(problem, ours.Custom):
         fitness = mlrose_hiive.CustomFitness(problem.function)
+    elif isinstance(problem, ours.Knapsack):  # theirs repairs nothing
+        fitness = mlrose_hiive.Knapsack(problem.weights, problem.values, 0.5)
     else:
         fitness = problem.mlrose_fitness(mlrose_hiive)
     counter = Counter(fitness)
@@ -138,7 +140,7 @@ def rows() -> Iterator[Row]:
         in_python = ours.Custom(ones_in_python, ours.Bits(200))
         for label, iterations in [("RHC", 5000), ("SA", 5000), ("GA", 20), ("MIMIC", 3)]:
             yield cell("a function that stays in Python", in_python, label, 20_000, iterations, 2)
-        in_a_loop = ours.Custom(flips_in_a_loop, ours.Bits(200))
+        in_a_loop = ours.Custom(flips_in_a_loop, ours.Bits(200), compile=True)
         yield cell("a function that numba compiles", in_a_loop, "SA", 200_000, 2000)
     yield compare("A new process, to its first result", "process", first_result, repeats=3)
     title = "The same, with nothing compiled yet"

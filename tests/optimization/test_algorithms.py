@@ -63,7 +63,7 @@ def test_only_sideways_moves_cross_a_plateau(sideways):
 @pytest.mark.parametrize("problem", [o.TSP.random(12), o.Queens(8), o.FourPeaks(20)], ids=repr)
 def test_steepest_ascent_takes_the_steps_of_mlrose(problem):
     start = o.optimize(problem, o.RandomSearch(), 1, seed=5).best_state
-    steepest = o.SteepestAscent(neighbour=o.mlrose.neighbour(problem))
+    steepest = o.SteepestAscent(neighbour=o.mlrose.hill_climbing(problem).neighbour)
     ours, theirs = (
         o.optimize(problem, steepest, 10**6, start=start, engine=e, seed=0)
         for e in ("numba", "mlrose")

@@ -1,14 +1,20 @@
 """Compiled code is reused by a second process, and never when its sources have changed."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
+
+from helpers import optimization as o
 
 PROBLEM = """
 import numba
 import numpy as np
 import settings
+from numba.core import event
 from helpers.optimization import Bits, Problem, Scoring, compiled
 from parts import bonus
 
@@ -27,7 +33,9 @@ class Mine(Problem):
     def scoring(self):
         return Scoring(self.function)
 
-print(Mine(fitness).fitness([1, 1]), bool(fitness.overloads), Mine(allocating).fitness([1, 1]))
+with event.install_recorder("numba:compile") as compilations:
+    value = Mine(fitness).fitness([1, 1])
+print(value, bool(compilations.buffer), Mine(allocating).fitness([1, 1]))
 """
 PARTS = "from helpers.optimization import compiled\n@compiled\ndef bonus(bits):\n    return 10\n"
 
@@ -65,6 +73,34 @@ def test_edits_and_damage_are_noticed(folder, monkeypatch):
         entry.write_bytes(entry.read_bytes()[:-100])
     assert run(folder) == (222, True)
     assert run(folder) == (222, False)
+
+
+@pytest.mark.parametrize("length", [2, 500_000])  # numba copies a small array, and not a large one
+def test_a_problem_sees_its_reloaded_data(length):
+    @o.compiled
+    def first(bits):
+        return values[0] * bits[0]
+
+    class Mine(o.Problem):
+        space = o.Bits(1)
+
+        def scoring(self):
+            return o.Scoring(first)
+
+    values = old = np.ones(length)
+    assert Mine().fitness([1]) == 1
+    values = np.ones(length)
+    old[0] = 0
+    assert Mine().fitness([1]) == 1
+    values[0] = 7
+    assert o.optimize(Mine(), o.HillClimbing(), 5, seed=0).best_fitness == 7
+
+
+def test_only_one_folder_imports_numba():
+    package = Path(o.__file__).parents[1]
+    importing = re.compile(r"^\s*(from|import) (numba|llvmlite)", re.MULTILINE)
+    folders = {p.parent for p in package.rglob("*.py") if importing.search(p.read_text("utf-8"))}
+    assert folders == {package / "optimization/engines/compiled"}
 
 
 def test_a_second_process_compiles_nothing():

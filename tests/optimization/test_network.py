@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -86,6 +87,18 @@ def test_the_fast_tanh_and_exp_are_as_accurate_as_stated():
     np.testing.assert_allclose(tanh, np.tanh(np.float64(values)), rtol=0, atol=4e-7)
     inside = np.abs(values) <= 40
     np.testing.assert_allclose(exp[inside], np.exp(np.float64(values[inside])), rtol=3e-6)
+
+
+def test_a_wide_network_predicts_many_rows_in_little_memory():
+    problem, _, weights = network(10_000, 1, (10_000,), TASKS[4], activation="identity")
+    (first, biases), (second, bias) = problem.layers(weights)
+    tracemalloc.start()
+    predicted = problem.predict(weights, problem.x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 400e6  # all hidden outputs at once would be 800 MB
+    expected = problem.x @ (first @ second) + biases @ second + bias
+    np.testing.assert_allclose(predicted, expected[:, 0], atol=1e-9)
 
 
 def test_extreme_weights_give_a_large_loss_and_no_nan():

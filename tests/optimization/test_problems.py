@@ -45,9 +45,8 @@ def test_six_peaks_is_four_peaks_or_its_mirror_image(bits, share):
 @given(size=st.integers(2, 40), seed=st.integers(0, 1000))
 def test_other_problems_agree_with_mlrose(mlrose_hiive, size, seed):
     rng = np.random.default_rng(seed)
-    several = o.Knapsack(rng.random(size) + 0.1, rng.random(size) + 0.1, size * 0.9, copies=3)
-    generated = [kind.random(size, seed) for kind in (o.Knapsack, o.MaxKColor, o.TSP)]
-    for problem in [o.Queens(size), several, *generated]:
+    generated = [kind.random(size, seed) for kind in (o.MaxKColor, o.TSP)]
+    for problem in [o.Queens(size), *generated]:
         values = getattr(problem.space, "values", None)
         state = rng.integers(values, size=size) if values else rng.permutation(size)
         expected = problem.mlrose_fitness(mlrose_hiive).evaluate(state)
@@ -116,8 +115,6 @@ class WithoutShortcuts(o.Problem):
         o.OneMax(30),
         *(o.FourPeaks(size) for size in (1, 6, 130)),
         o.Queens(9),
-        o.Knapsack.random(20),
-        o.Knapsack([1, 2, 3], [3, 1, 2], 7, copies=4),
         o.MaxKColor.random(20),
         *(o.TSP.random(size) for size in (2, 3, 4, 5, 30)),
     ),

@@ -12,6 +12,7 @@ from helpers import optimization as o
 BITS, TOUR, RHC = o.OneMax(8), o.TSP.random(5), o.HillClimbing()
 REALS = o.Custom(sum, o.Reals(3))
 X, Y = np.ones((4, 2)), [0, 1, 0, 1]
+ROWS, LABELS = np.ones((200_000, 2)), np.arange(200_000) % 10_000
 
 CASES = {
     "give a budget": lambda: o.optimize(BITS, RHC, target=8),
@@ -86,6 +87,18 @@ CASES = {
     "class numbers": lambda: o.NetworkWeights(X, [0.5, 1, 0, 1]),
     "hidden layer's width": lambda: o.NetworkWeights(X, Y, (8, 0)),
     "number of weights": lambda: o.NetworkWeights(X, Y, (10**5, 10**5)),
+    "number of classes must be at most 10,000": lambda: o.NetworkWeights(X, [0, 1, 2, 10_000]),
+    "rows times classes is 200,000 x 10,000": lambda: o.NetworkWeights(ROWS, LABELS),
+    "rows times classes is 200,000": lambda: o.NetworkClassifier().fit(ROWS, LABELS),
+    "rows times outputs": lambda: o.NetworkWeights(X, [0, 1, 2, 9999], ()).predict(
+        np.zeros(30_000), ROWS
+    ),
+    "batch's size times the units": lambda: o.backpropagate(
+        o.NetworkWeights(ROWS, LABELS % 2, (10_000,)), 1, batch_size=None
+    ),
+    "table for MIMIC": lambda: o.optimize(
+        o.Custom(sum, o.Integers(10, 5000)), o.Mimic(), 9, engine="mlrose"
+    ),
     "x has 3 columns": lambda: o.NetworkWeights(X, Y, ()).predict([0, 0, 0], np.ones((1, 3))),
     "method must be one of backprop": lambda: o.NetworkClassifier(method="sa").fit(X, Y),
 }

@@ -15,7 +15,3 @@ class Algorithm(ABC):
     @abstractmethod
     def kernel(self, run: SearchRun) -> Kernel:
         """The whole search, written with the functions of `helpers.optimization.search`."""
-
-    def evaluations_per_iteration(self, size: int) -> int:
-        """Roughly. It helps to decide whether a user's function is worth compiling."""
-        return 1

@@ -4,9 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from helpers.optimization.settings import (
-    one_of,
-)
+from helpers.optimization.settings import Flag, checked, one_of
 
 if TYPE_CHECKING:
     from helpers.optimization.algorithm import Algorithm
@@ -49,16 +47,17 @@ def make_problem(
     low: float = 0.0,
     high: float = 1.0,
     maximize: bool = True,
+    compile: bool = False,
 ) -> "Problem":
     """A built-in problem, the cities in a file, or the fitness at "file.py:function".
 
-    `seed` draws the instance, and `threshold` is for the peaks problems. The last five settings
-    describe the states of a user's fitness function.
+    `seed` draws the instance, and `threshold` is for the peaks problems. The last six settings
+    are for a user's fitness function: see `Custom`.
     """
-    from helpers.optimization.custom import problem_from_file
     from helpers.optimization.problem import Problem
     from helpers.optimization.problems.tsp import TSP
     from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
+    from helpers.optimization.user_file import problem_from_file
 
     name = str(name)
     path = problem_file(name)
@@ -73,7 +72,9 @@ def make_problem(
         "reals": lambda: Reals(size, low, high),
     }
     make_space = spaces[one_of("space", space, SPACES)]
-    return problem_from_file(path, name.rpartition(":")[2], make_space, maximize)
+    return problem_from_file(
+        path, name.rpartition(":")[2], make_space, maximize, checked("compile", compile, Flag)
+    )
 
 
 def make_algorithm(name: str, **settings: Any) -> "Algorithm":

@@ -1,35 +1,26 @@
 """A user's own fitness function as a problem."""
 
 import math
-import sys
 import warnings
 from collections.abc import Callable
-from pathlib import Path
-from types import FunctionType, ModuleType
+from time import perf_counter
+from types import FunctionType
 from typing import Any, Self
+from weakref import WeakSet
 
-import numba.extending
 import numpy as np
 
-from helpers.optimization.engines.compiled.compiling import compiled, fingerprint, names_used
+from helpers.optimization.engines.compiled.compiling import compiled, is_jitted
 from helpers.optimization.engines.compiled.kernel import Kernel, call, call_python
-from helpers.optimization.engines.mlrose.library import allow_import
 from helpers.optimization.problem import Problem, Scoring
-from helpers.optimization.settings import (
-    Flag,
-    Real,
-    checked,
-)
+from helpers.optimization.settings import Flag, Real, checked
 from helpers.optimization.spaces import Bits, Integers, Permutations, Reals, Space
 
-WORTH_COMPILING = 20_000  # evaluations; a shorter run ends before the compiler would
-CHECKED_FIRST, CHECKED_EVERY = 100, 1000
-TOLERANCE = 1e-9  # NumPy and numba add an array's values in different orders
-SIDE_EFFECTS = {"print", "random"}  # these compile, but then act on numba's own state
+SLOW_SECONDS = 10.0  # of one run, spent in a plain function, after which compiling is suggested
 PLAIN_NUMBERS = frozenset({int, float, np.float64})
 NOT_NUMBERS = (str, bytes, np.ndarray, np.complexfloating)  # though float() takes some of them
 
-_compiled_functions: dict[str, Any] = {}  # by fingerprint; None if numba cannot compile it
+_suggested: WeakSet[FunctionType] = WeakSet()
 
 
 class Custom(Problem):
@@ -37,15 +28,12 @@ class Custom(Problem):
 
     The function gets a fresh array of int64, or of float64 on reals, and returns a number.
 
-    For a long run it is compiled if numba can, anew whenever a global that it reads has changed.
-    Python checks the compiled values: the first hundred, every thousandth, and every new best. If
-    one differs, an integer overflows or an index is out of bounds, the run starts over in Python.
-    `result.details["compiled"]` says which happened.
-
     Args:
         optimum: The best fitness there is, if you know it.
-        compile: False never compiles, and True does so for short runs too. A function that you
-            compiled with `numba.njit` is called directly, without checks.
+        compile: Have numba compile the function and those that it calls, with bounds checks, and
+            again whenever a value that they read has changed. A `numba.njit` function always is.
+            By default a plain function runs in Python, and a slow run suggests compiling it; False
+            suggests nothing.
     """
 
     def __init__(
@@ -63,9 +51,11 @@ class Custom(Problem):
         if not isinstance(space, Space):
             raise ValueError(f"space must be Bits, Integers, Permutations or Reals, not {space!r}")
         self.space, self.maximize = space, checked("maximize", maximize, Flag)
-        self.compile = None if compile is None else checked("compile", compile, Flag)
-        self._optimum = None if optimum is None else checked("optimum", optimum, Real)
+        self.compile = is_jitted(self.function) or checked("compile", compile, Flag | None)
+        self._optimum = checked("optimum", optimum, Real | None)
         self._name = name or getattr(function, "__name__", type(function).__name__)
+        if compile and not (is_jitted(self.function) or isinstance(self.function, FunctionType)):
+            raise ValueError(f"compile=True needs a plain function, which {self.name} is not")
 
     @classmethod
     def from_mlrose(cls, problem: Any) -> Self:
@@ -88,10 +78,6 @@ class Custom(Problem):
     def optimum(self) -> float | None:
         return self._optimum
 
-    def evaluate(self, state: np.ndarray) -> float:
-        """Call the function in Python, on a state that is known to be valid."""
-        return self._number(self.function(state.astype(self.space.public_dtype)))
-
     def _number(self, value: Any) -> float:
         try:
             if not isinstance(value, NOT_NUMBERS):
@@ -104,53 +90,61 @@ class Custom(Problem):
             raise ValueError(f"the fitness {self.name} returned a number beyond 1e308") from None
         raise ValueError(f"the fitness {self.name} must return one number, not {value!r:.200}")
 
-    def fitness(self, state: Any) -> float:
-        return self.evaluate(self.space.checked(state))
-
     def scoring(self) -> Scoring:
         shared = np.empty(self.size, self.space.public_dtype)
-        function, fresh, number = self.function, shared.copy, self._number
+        if not self.compile:
+            return Scoring(_in_python, (shared, self._python_caller(shared)))
+        try:
+            kernel = Kernel(self.function, shared, guarded=True)
+        except Exception as error:  # numba has many ways of saying that it cannot compile something
+            raise ValueError(
+                f"numba cannot compile the fitness {self.name}; without compile=True or njit it "
+                f"runs in Python. The reason: {error}"
+            ) from None
+        return Scoring(_in_compiled_code, (shared, self._explainer(kernel, shared), kernel))
 
-        def ask_python() -> float:
+    def _python_caller(self, shared: np.ndarray) -> Callable[[], float]:
+        function, fresh, number = self.function, shared.copy, self._number
+        spent, started = 0.0, perf_counter()
+
+        def ask() -> float:
+            nonlocal spent
+            before = perf_counter()
             value = function(fresh())
+            spent += perf_counter() - before
+            if spent > SLOW_SECONDS:
+                self._suggest_compiling(spent / (perf_counter() - started))
+                spent = -math.inf
             plain = type(value) in PLAIN_NUMBERS and -1e308 < value < 1e308
             return value if plain else number(value)
 
-        return Scoring(_in_python, (shared, ask_python))
+        return ask
 
-    def compiled_scoring(self, evaluations: int) -> Scoring | None:
-        """The same fitness in compiled code, if that is possible and worth it."""
-        trusted = numba.extending.is_jitted(self.function)
-        wanted = trusted or evaluations >= WORTH_COMPILING if self.compile is None else self.compile
-        shared, ask_python = self.scoring().data
-        kernel = _compile(self.function, shared) if wanted else None
-        if kernel is None:
-            return None
-        notes = np.array([0.0, -math.inf])  # the number of calls, and the best score
-        sign = 1.0 if self.maximize else -1.0
-        return Scoring(_checked, (shared, None if trusted else ask_python, kernel, notes, sign))
+    def _suggest_compiling(self, share: float) -> None:
+        eligible = self.compile is None and isinstance(self.function, FunctionType)
+        if eligible and share > 0.5 and self.function not in _suggested:
+            _suggested.add(self.function)
+            warnings.warn(
+                f"{share:.0%} of this run's time goes to the fitness {self.name}, in Python. If it "
+                "uses only numbers and NumPy arrays, compile=True may make it many times faster.",
+                stacklevel=1,
+            )
 
-    def mlrose_fitness(self, mlrose: Any) -> Any:
-        return self
+    def _explainer(self, kernel: Kernel, shared: np.ndarray) -> Callable[[], float]:
+        """To a compiled caller an exception is just a NaN. Called from Python, it is raised."""
 
+        def explain() -> float:
+            try:
+                self._number(kernel.function(shared.copy()))
+            except Exception as error:
+                error.add_note(
+                    f"Raised by the compiled fitness {self.name} for the state {shared}. "
+                    "Run it in Python to see the line."
+                )
+                raise
+            return math.nan
 
-def _compile(function: Any, argument: np.ndarray) -> Kernel | None:
-    from helpers.optimization.engines.compiled.guarded import guarded
-
-    key = ""
-    if isinstance(function, FunctionType) and not SIDE_EFFECTS & set(names_used(function)):
-        key = fingerprint(function, argument.dtype)
-        if key not in _compiled_functions:
-            _compiled_functions[key] = guarded(function)
-        function = _compiled_functions[key]
-    if not numba.extending.is_jitted(function):
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return Kernel(function, argument, on_disk=False)
-    except Exception:  # numba has many ways of saying that it cannot compile something
-        _compiled_functions[key] = None
-        return None
+        return explain
 
 
 @compiled
@@ -166,49 +160,7 @@ def _in_python(state: np.ndarray, shared: np.ndarray, ask_python: int) -> float:
 
 
 @compiled
-def _checked(
-    state: np.ndarray, shared: np.ndarray, ask_python: int, kernel: int, notes: Any, sign: float
-) -> float:
-    """The compiled fitness, or NaN if Python was asked and disagrees."""
+def _in_compiled_code(state: np.ndarray, shared: np.ndarray, explain: int, kernel: int) -> float:
     _share(state, shared)
-    value, calls = call(kernel), int(notes[0])
-    notes[0] += 1
-    due = sign * value > notes[1] or calls < CHECKED_FIRST or calls % CHECKED_EVERY == 0
-    if ask_python and due:
-        notes[1] = max(notes[1], sign * value)
-        expected = _in_python(state, shared, ask_python)
-        if not (value == expected or abs(value - expected) < TOLERANCE * abs(expected)):
-            return math.nan
-    return value
-
-
-def problem_from_file(
-    path: Path, name: str, make_space: Callable[[], Space], maximize: bool
-) -> Problem:
-    """Run a user's file, and take from it a fitness, an mlrose problem, or a problem of ours."""
-    if not path.is_file():
-        raise ValueError(f"the problem's file {path} does not exist")
-    allow_import()
-    module = ModuleType(f"evobook_problem_{path.stem.replace('.', '_')}")
-    module.__file__ = str(path)
-    # Out of sys.modules again, its functions travel to workers by value, and no edit is missed.
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
-        raise ValueError(
-            f"{path.name} could not be run: {type(error).__name__}: {error}"
-        ) from error
-    finally:
-        del sys.modules[module.__name__]
-    if not hasattr(module, name):
-        own = [
-            k for k, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
-        ]
-        raise ValueError(f"{path.name} defines no {name}; it has {', '.join(own) or 'no function'}")
-    found = getattr(module, name)
-    if isinstance(found, Problem):
-        return found
-    if hasattr(found, "fitness_fn") and hasattr(found, "get_maximize"):
-        return Custom.from_mlrose(found)
-    return Custom(found, make_space(), maximize, name=name)
+    value = call(kernel)
+    return _in_python(state, shared, explain) if math.isnan(value) else value

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection
+from itertools import chain
 from time import perf_counter
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.native.rng import Seed, seed_or_fresh, seed_sequence
 from helpers.optimization.operators.moves import Neighbourhood, toggle
-from helpers.optimization.problem import Problem, Scoring
+from helpers.optimization.problem import Problem
 from helpers.optimization.result import Checkpoint, Result
 from helpers.optimization.search import (
     FAILED,
@@ -35,10 +36,6 @@ from helpers.optimization.settings import (
 IMPROVEMENT_ROWS = 1_000_000  # 48 MB of history; later improvements are found by replaying
 ROUTINE_ROWS = 2_500  # more than the longest run needs at their spacing
 MAX_CHECKPOINTS = 100_000
-
-
-class InvalidFitness(ValueError):
-    """A state's fitness is NaN, or its compiled function raised an exception."""
 
 
 class SearchRun:
@@ -104,7 +101,13 @@ class SearchRun:
         self._history = np.empty((rows, len(HISTORY_COLUMNS)))
         self._started = 0.0
         recording = (search, self._history, self._seconds, self._take_checkpoint)
+        self._scoring = scoring = problem.scoring()
+        self.fitness = Kernel(scoring.fitness, self.state, *scoring.data)
+        self._repair = scoring.repair and Kernel(scoring.repair, self.state, *scoring.data)
+        self._populations: list[np.ndarray] = []
         self.bind(
+            fitness=self.fitness,
+            randomize=self.space.randomizer(self.rng),
             record_evaluation=Kernel(record_evaluation, *recording),
             record_iteration=Kernel(record_iteration, *recording),
         )
@@ -114,13 +117,6 @@ class SearchRun:
         self._bound.update(kernels)
         for name, kernel in kernels.items():
             self.search[name] = kernel.address
-
-    def scored_by(self, scoring: Scoring) -> Self:
-        """Let compiled code draw and evaluate states."""
-        self._scoring = scoring
-        fitness = Kernel(scoring.fitness, self.state, *scoring.data)
-        self.bind(fitness=fitness, randomize=self.space.randomizer(self.rng))
-        return self
 
     def use_moves(
         self, name: str | None = None, setting: str = "neighbour", scored: bool = True
@@ -150,7 +146,8 @@ class SearchRun:
     def states(self, count: int, setting: str = "population") -> np.ndarray:
         """Room for `count` states, as rows of bytes, so that one compilation serves all spaces."""
         check_product(f"{setting} times the problem's size", count, self.space.size)
-        return np.zeros((count, self.state.nbytes), np.uint8)
+        self._populations.append(np.zeros((count, self.state.nbytes), np.uint8))
+        return self._populations[-1]
 
     def execute(self, loop: Any) -> Result:
         """Call the search loop, and collect what it found."""
@@ -165,6 +162,8 @@ class SearchRun:
         return perf_counter() - self._started
 
     def _public(self, state: np.ndarray) -> np.ndarray:
+        if self._repair:
+            self._repair(state := state.copy())
         return state.astype(self.space.public_dtype)
 
     def _take_checkpoint(self) -> float:
@@ -181,15 +180,15 @@ class SearchRun:
     def _result(self, seconds: float) -> Result:
         search, best_state = self.search, self._public(self.best_state)
         if search["stop"] == FAILED:
-            raise InvalidFitness(
-                f"the fitness {self.problem.name} is NaN for the state {best_state}"
-            )
+            raise ValueError(f"the fitness {self.problem.name} is NaN for the state {best_state}")
         if not search["stop"]:
             raise ValueError("the algorithm returned early: loop until next_iteration is False")
         if search["reciprocal"] and search["best"] > 0:
             raise ValueError(f"reciprocal needs costs of 0 or more, not {-search['best']:g}")
         while len(self._checkpoints) < len(self._due) - 1:
             self._take_checkpoint()
+        for member in chain(*self._populations) if self._repair else ():
+            self._repair(member)
         return Result(
             best_state=best_state,
             state=self._public(self.state),

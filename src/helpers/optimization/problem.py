@@ -15,7 +15,7 @@ class Scoring(NamedTuple):
     """A problem's compiled functions, and the arguments that follow the state in each of them.
 
     Only `fitness` is needed. With `score_move`, hill climbing and annealing score a change and not
-    the whole state; the last two let it keep notes on the current state, in arrays within `data`.
+    the whole state; `remember` and `keep_move` let it keep notes on the current one, in `data`.
     """
 
     fitness: Any  # (state, *data) -> the state's fitness
@@ -24,6 +24,7 @@ class Scoring(NamedTuple):
     scored_moves: tuple[int, ...] = (SET,)  # the kinds of move that it understands
     remember: Any = None  # (state, *data): the search now stands on a wholly new state
     keep_move: Any = None  # (state, move, *data): the move scored last has been made
+    repair: Any = None  # (state, *data): make it the solution that `fitness` took it for
 
 
 class Problem(ABC):

@@ -94,9 +94,6 @@ class Genetic(Algorithm):
     def children(self) -> int:
         return round(self.crossover_rate * (self.population - self.elite_count))
 
-    def evaluations_per_iteration(self, size: int) -> int:
-        return self.population
-
     def kernel(self, run: SearchRun) -> Kernel:
         size, others = self.population, self.population - self.elite_count
         members = (run.states(size), run.states(size))

@@ -72,9 +72,6 @@ class Mimic(Algorithm):
             raise ValueError('encoding="keys" is for permutations, and takes no start')
         return self.encoding == "keys"
 
-    def evaluations_per_iteration(self, size: int) -> int:
-        return self.samples
-
     def kernel(self, run: SearchRun) -> Kernel:
         space, decode = run.space, None
         checked("the size of a problem for MIMIC", space.size, Whole, 1, MAX_MIMIC_SIZE)

@@ -54,9 +54,6 @@ class SteepestAscent(Algorithm):
             )
         return self.neighbour or finite[0]
 
-    def evaluations_per_iteration(self, size: int) -> int:
-        return size
-
     def kernel(self, run: SearchRun) -> Kernel:
         moves = run.use_moves(self.move_name(run.problem))
         restarts = MAX_COUNT if self.restarts is None else self.restarts

@@ -1,7 +1,6 @@
 """`optimize`: one call for every problem, algorithm and engine."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.custom import Custom
-from helpers.optimization.driver import InvalidFitness, SearchRun
+from helpers.optimization.driver import SearchRun
 from helpers.optimization.native.rng import Seed, seed_or_fresh
 from helpers.optimization.problem import Problem
 from helpers.optimization.result import Result
@@ -63,31 +62,15 @@ def optimize(
         "seed": seed_or_fresh(seed),
         "start": start,
     }
-    new_run = partial(
-        SearchRun, problem, checkpoints=checkpoints, checkpoint_by=checkpoint_by, **limits
-    )
+    run = SearchRun(problem, checkpoints=checkpoints, checkpoint_by=checkpoint_by, **limits)
+    if isinstance(problem, Custom):
+        run.details["compiled"] = bool(problem.compile)
     if one_of("engine", engine, ["numba", "mlrose"]) == "mlrose":
         from helpers.optimization.engines.mlrose.loops import run_on_mlrose
 
-        result = run_on_mlrose(new_run(), algorithm)
+        result = run_on_mlrose(run, algorithm)
     else:
-        result = _run_compiled(new_run, algorithm)
+        result = run.execute(algorithm.kernel(run))
     if result.thinned_from:
         result.replay = partial(optimize, problem, algorithm, engine=engine, **limits)
     return result
-
-
-def _run_compiled(new_run: partial[SearchRun], algorithm: Algorithm) -> Result:
-    run = new_run()
-    if isinstance(run.problem, Custom):
-        each = algorithm.evaluations_per_iteration(run.space.size)
-        most = min(int(run.search["budget"]), (int(run.search["iterations"]) + 1) * each)
-        scoring = run.problem.compiled_scoring(most)
-        run.details["compiled"] = scoring is not None
-        if scoring is not None:
-            # If the compiled function fails or disagrees with Python, Python has the last word.
-            with suppress(InvalidFitness):
-                return run.execute(algorithm.kernel(run.scored_by(scoring)))
-            run = new_run()
-            run.details["compiled"] = False
-    return run.execute(algorithm.kernel(run.scored_by(run.problem.scoring())))

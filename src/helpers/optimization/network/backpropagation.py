@@ -14,16 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.driver import SearchRun
-from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.native.rng import Seed, seed_sequence
-from helpers.optimization.network.weights import NetworkWeights
+from helpers.optimization.network.weights import MAX_OUTPUTS, NetworkWeights
 from helpers.optimization.result import Result
 from helpers.optimization.settings import (
     Count,
     Positive,
     PositiveCount,
     Share,
+    check_product,
     checked,
     one_of,
 )
@@ -60,6 +60,7 @@ def backpropagate(
     batch = (
         rows if batch_size is None else min(checked("batch_size", batch_size, PositiveCount), rows)
     )
+    check_product("the batch's size times the units", batch, sum(problem.widths[1:]), MAX_OUTPUTS)
     rate, epochs = (
         checked("learning_rate", learning_rate, Positive),
         checked("epochs", epochs, Count),
@@ -76,8 +77,7 @@ def backpropagate(
         start=start,
         checkpoints=checkpoints,
     )
-    weights, scoring, stepper = problem.space.empty(), problem.scoring(), Stepper(run)
-    loss_of_weights = Kernel(scoring.fitness, weights, *scoring.data)
+    weights, stepper = problem.space.empty(), Stepper(run)
     problem.space.randomizer(run.rng)(weights)
     weights[:] = run.starts[0] if len(run.starts) else weights
     rng = np.random.default_rng(seed_sequence(run.seed))
@@ -86,7 +86,7 @@ def backpropagate(
     def train() -> None:
         state = first_state
         while True:
-            loss = loss_of_weights()
+            loss = run.fitness(weights)
             stepper.count(weights, loss)
             if not stepper.next_iteration(weights, loss):
                 return

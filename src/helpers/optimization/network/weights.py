@@ -16,6 +16,8 @@ from helpers.optimization.settings import (
     NonNegative,
     Positive,
     Size,
+    Whole,
+    check_product,
     checked,
     one_of,
 )
@@ -27,6 +29,8 @@ LOSSES = {
     "half_sse": forward.LOGISTIC_SQUARES,
     "mse": forward.SQUARES,
 }
+MAX_OUTPUTS = 250_000_000  # rows times classes or units, held at once; 1 GB in float32
+PREDICTED_AT_ONCE = 10_000_000  # rows times units
 
 
 class NetworkWeights(Problem):
@@ -76,14 +80,13 @@ class NetworkWeights(Problem):
         if len(values) != rows:
             raise ValueError(f"x has {rows} rows, but y has {len(values)}")
         if self.loss != "mse":
-            if (
-                values.shape[1] > 1
-                or np.any(values % 1)
-                or not 0 <= values.min() <= values.max() < forward.MAX_CLASSES
-            ):
+            if values.shape[1] > 1 or np.any(values % 1) or values.min() < 0:
                 raise ValueError(f"{self.loss} needs y to be class numbers from 0; values need mse")
             classes = max(int(values.max()) + 1, outputs or 0)
-            values = values if classes <= 2 else (values == np.arange(classes)).astype(np.float32)
+            checked("the number of classes", classes, Whole, high=forward.MAX_CLASSES)
+            if classes > 2:
+                check_product("the number of rows times classes", rows, classes, MAX_OUTPUTS)
+                values = (values == np.arange(classes)).astype(np.float32)
         if outputs not in (None, values.shape[1]):
             raise ValueError(f"y needs {values.shape[1]} outputs, but the network has {outputs}")
         return values
@@ -113,11 +116,18 @@ class NetworkWeights(Problem):
 
     def predict(self, state: ArrayLike, x: ArrayLike) -> Array:
         """For each row: the probability of class 1, that of every class, or the values."""
+        rows, layers = self._inputs(x), self.layers(state)
+        check_product("the number of rows times outputs", len(rows), self.widths[-1], MAX_OUTPUTS)
+        step = max(PREDICTED_AT_ONCE // max(self.widths), 1)
+        parts = (rows[first : first + step] for first in range(0, len(rows), step))
+        return np.concatenate([self._outputs(layers, part) for part in parts])
+
+    def _outputs(self, layers: list[tuple[Array, Array]], rows: Array) -> Array:
         from scipy.special import expit, softmax
 
         functions: Any = {"tanh": np.tanh, "relu": lambda z: np.maximum(z, 0), "sigmoid": expit}
-        signal = self._inputs(x).astype(float)
-        for depth, (kernel, biases) in enumerate(self.layers(state)):
+        signal = rows.astype(float)
+        for depth, (kernel, biases) in enumerate(layers):
             signal = functions.get(self.activation, np.asarray)(signal) if depth else signal
             signal = signal @ kernel + biases
         if self.loss == "log_loss" and signal.shape[1] > 1:

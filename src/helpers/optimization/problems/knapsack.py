@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.optimization.engines.compiled.compiling import compiled
-from helpers.optimization.native.rng import seed_sequence
-from helpers.optimization.operators.moves import Move
+from helpers.optimization.engines.compiled.kernel import Kernel, copy_bytes
+from helpers.optimization.native.rng import Rng, below, seed_sequence
+from helpers.optimization.operators.moves import SET, Move, Neighbourhood, flip, pair
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.settings import (
     MAX_SIZE,
@@ -25,7 +26,13 @@ SOLVER_SECONDS = 10
 
 
 class Knapsack(Problem):
-    """Maximize the value packed, with up to `copies` of each item. Too heavy a load scores 0."""
+    """Maximize the value packed, with up to `copies` of each item. Too heavy a load scores 0.
+
+    A search would learn nothing from those zeros, so it reads each of its states as a wish list:
+    the items are packed by falling value per weight, as far as they fit. This is greedy repair
+    (Michalewicz and Arabas, "Genetic algorithms for the 0/1 knapsack problem", ISMIS 1994).
+    Results hold the packings, and a state that fits is its own packing.
+    """
 
     def __init__(
         self, weights: ArrayLike, values: ArrayLike, capacity: float, copies: int = 1
@@ -63,49 +70,56 @@ class Knapsack(Problem):
         )
         return None if packing is None else self.fitness(packing)
 
+    def fitness(self, state: ArrayLike) -> float:
+        wishes, scoring = self.space.checked(state), self.scoring()
+        value = Kernel(_pack, wishes, *scoring.data)()
+        return value if np.array_equal(scoring.data[-1], wishes) else 0.0
+
     def scoring(self) -> Scoring:
-        # The weight and value of any state, and of the current one.
-        loads, numbers = (np.zeros(2), np.zeros(2)), np.stack([self.weights, self.values])
-        if np.any(numbers % 1) or numbers.sum() * self.copies >= 2**53:
-            # Running totals would gather rounding errors.
-            return Scoring(_fitness, (*numbers, self.capacity, *loads))
-        data = (*numbers.astype(np.int64), self.capacity, *loads)  # integers add up in SIMD lanes
-        return Scoring(_fitness, data, _score_move, remember=_remember, keep_move=_keep_move)
+        order = np.argsort(self.weights / self.values, kind="stable").astype(np.uint32)
+        items = (order, self.weights[order], self.values[order], self.weights.min())
+        return Scoring(_pack, (items, self.capacity, self.space.empty()), repair=_repair)
 
-    def mlrose_fitness(self, mlrose: Any) -> Any:
-        fitness = mlrose.Knapsack(self.weights, self.values)
-        fitness._w = self.capacity  # its constructor takes only a share of the total, rounded up
-        return fitness
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        """In a full knapsack no single wish helps, so the default move may change many."""
+        mixed = Neighbourhood(_mixed_move, SET, self.size, (self.copies,), finite=False)
+        return {"mixed": mixed} | super().neighbourhoods()
 
 
 @compiled
-def _fitness(
-    counts: Array, weights: Array, values: Array, capacity: float, load: Array, current: Array
-) -> float:
-    weight = value = 0
-    for item in range(len(counts)):
-        weight += counts[item] * weights[item]
-        value += counts[item] * values[item]
-    load[0], load[1] = weight, value
-    return value if weight <= capacity else 0.0
+def _pack(wishes: Array, items: Any, capacity: float, packing: Array) -> float:
+    """Write the counts of the items that are packed into `packing`, and return their value."""
+    order, weights, values, lightest = items
+    load = value = 0.0
+    for rank in range(len(order)):
+        count, weight = int(wishes[order[rank]]), weights[rank]
+        if not count or load + weight > capacity:
+            continue
+        if load + count * weight > capacity:
+            count = min(count, int((capacity - load) / weight) + 1)
+            while load + count * weight > capacity:  # the division may round either way
+                count -= 1
+        packing[order[rank]] = count
+        load, value = load + count * weight, value + count * values[rank]
+        if load + lightest > capacity:
+            break
+    return value
 
 
 @compiled
-def _remember(
-    counts: Array, weights: Array, values: Array, capacity: float, load: Array, current: Array
-) -> None:
-    _fitness(counts, weights, values, capacity, current, current)
+def _repair(wishes: Array, items: Any, capacity: float, packing: Array) -> None:
+    for item in range(len(packing)):
+        packing[item] = 0
+    _pack(wishes, items, capacity, packing)
+    copy_bytes(wishes, packing, packing.nbytes)
 
 
 @compiled
-def _score_move(counts: Array, move: Move, *data: Any) -> float:
-    weights, values, capacity, load, current = data
-    load[0] = current[0] + (move.new - move.old) * weights[move.first]
-    load[1] = current[1] + (move.new - move.old) * values[move.first]
-    return load[1] if load[0] <= capacity else 0.0
-
-
-@compiled
-def _keep_move(counts: Array, move: Move, *data: Any) -> None:
-    _, _, _, load, current = data
-    current[0], current[1] = load[0], load[1]
+def _mixed_move(state: Array, move: Move, rng: Rng, copies: int) -> None:
+    """A flip, a swap or a reversal."""
+    move.kind = below(rng, 3)
+    if move.kind == SET:
+        move.choice = below(rng, copies)
+        flip(state, move, rng)
+    else:
+        pair(state, move, rng, 0)

@@ -10,7 +10,6 @@ lays them out in memory.
 import ctypes
 import struct
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import numba
@@ -22,9 +21,9 @@ from numba.core import cgutils
 from helpers.optimization.engines.compiled.compiling import (
     DiskCache,
     compiled,
-    fingerprint,
     intrinsic,
 )
+from helpers.optimization.engines.compiled.snapshots import current_snapshot, fingerprint
 
 WORD, DOUBLE, POINTER = ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()
 NAN = float("nan")
@@ -40,13 +39,20 @@ class Kernel:
     An argument is a contiguous array, a record (a 0-d structured array), a number, another kernel
     or None (which arrive as an address and 0), a Python callable (for `call_python`) or a tuple of
     these. `call(kernel, a, b)` puts the states a and b in place of the first two arguments.
+
+    With `guarded`, the function may be a plain one. It is compiled with bounds checks, must return
+    a number, and is not cached on disk.
     """
 
-    def __init__(self, function: Any, *arguments: Any, on_disk: bool = True) -> None:
+    def __init__(self, function: Any, *arguments: Any, guarded: bool = False) -> None:
         self._arguments = arguments  # the words point into these
         words = [0]
         layout = _pack(arguments, words)
-        words[0], self._owner = _entry(function, layout, on_disk)
+        self._snapshot = current_snapshot(function, check_bounds=guarded)
+        self.function, entries = self._snapshot.function, self._snapshot.entries
+        if layout not in entries:
+            entries[layout] = _entry(self.function, layout, guarded)
+        words[0] = entries[layout][0]
         self._words = np.array(words, np.int64)
         self._enter = Entry(words[0])
         self.address = self._words.ctypes.data
@@ -90,12 +96,14 @@ def _numba_type(layout: tuple[Any, ...]) -> Any:
     return getattr(types, kind)
 
 
-@cache
-def _entry(function: Any, layout: tuple[Any, ...], on_disk: bool) -> tuple[int, Any]:
+def _entry(function: Any, layout: tuple[Any, ...], guarded: bool) -> tuple[int, Any]:
     """Compile or load `function` for these arguments: its address, and the owner of its code."""
     signature = _numba_type(layout)
     if "_nrt" not in function.targetoptions:  # else it would inherit the ban on allocating
         function.get_call_template(tuple(signature), {})
+    for returned in (s.return_type for s in function.nopython_signatures if guarded):
+        if not isinstance(returned, types.Integer | types.Float | types.Boolean | types.Optional):
+            raise TypeError(f"it must return one number, not {returned}")
 
     def entry(address: int) -> float:
         return _as_float(function(*_unpack(address, signature)))
@@ -103,7 +111,7 @@ def _entry(function: Any, layout: tuple[Any, ...], on_disk: bool) -> tuple[int, 
     # The name becomes a symbol, which must differ between all entries that a process loads.
     entry.__qualname__ = f"{function.__name__}_{fingerprint(entry, repr(layout))}"
     dispatcher = compiled(entry)
-    if on_disk:
+    if not guarded:
         with suppress(RuntimeError):  # typed at a prompt, so there is no file to cache it beside
             dispatcher._cache = DiskCache(function.py_func, entry.__qualname__)
     dispatcher.compile((types.int64,))

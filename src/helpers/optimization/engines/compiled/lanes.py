@@ -13,15 +13,14 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model
 
-from helpers.optimization.engines.compiled.compiling import compiled, intrinsic
+from helpers.optimization.engines.compiled.compiling import PROCESSOR, compiled, intrinsic
 
 CACHE_LINE = 64
 MOST_LANES = 64
 # Several registers at once, which keeps the multipliers busy and spreads the cost of each loop.
-LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
+LANES = 64 if "+avx512f" in PROCESSOR[2] else 16
 INTEGER = ir.IntType(32)
 FLOATS, INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INTEGER, LANES)
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)

@@ -24,7 +24,6 @@ from helpers.optimization.algorithms.mimic import Mimic
 from helpers.optimization.algorithms.random_search import RandomSearch
 from helpers.optimization.algorithms.steepest_ascent import SteepestAscent
 from helpers.optimization.driver import SearchRun
-from helpers.optimization.engines.compiled.kernel import Kernel
 from helpers.optimization.engines.mlrose import substitutes
 from helpers.optimization.engines.mlrose.library import load
 from helpers.optimization.engines.plain_python import Stepper
@@ -47,11 +46,8 @@ class _Fitness:
     def __init__(self, run: SearchRun, reciprocal: bool, keys: bool) -> None:
         self.run, self.reciprocal, self.keys = run, reciprocal, keys
         run.use_reciprocal(reciprocal)
-        self.stepper, self.state = Stepper(run), run.space.empty()
-        own = run.problem.mlrose_fitness(load())
-        scoring = run.problem.scoring()
-        self.ours = Kernel(scoring.fitness, self.state, *scoring.data)
-        self.score = own.evaluate if own else self.ours
+        self.stepper, own = Stepper(run), run.problem.mlrose_fitness(load())
+        self.score = own.evaluate if own else run.fitness
         self.dtype = run.space.public_dtype if own else run.space.dtype
         self.standing: Any = None  # the current state and its fitness
         self.between_iterations = False
@@ -71,7 +67,7 @@ class _Fitness:
         fitness = self.score(state)
         if isinstance(self.run.problem, TSP) and fitness < -self.run.search["best"] * (1 + 1e-9):
             # Its sum of the distances may differ in the last digit, and so miss the optimum.
-            fitness = self.ours(state.astype(self.state.dtype))
+            fitness = self.run.fitness(state.astype(self.run.space.dtype))
         self.standing = self.standing or (state.copy(), fitness)
         if not self.stepper.count(state, fitness):
             if self.run.search["best_evaluation"] == self.run.search["evaluations"]:
@@ -234,6 +230,7 @@ def _mimic(algorithm: Mimic, problem: Any, run: SearchRun, fitness: _Fitness) ->
         raise ValueError("mlrose-hiive's MIMIC holds a tour in 8 bits, so it takes 127 cities")
     if run.space.size < 2 or algorithm.samples * run.space.size**2 * (problem.max_val + 8) > 2e9:
         raise ValueError(f"mlrose-hiive's MIMIC cannot take a size of {run.space.size:,}")
+    check_product("mlrose-hiive's table for MIMIC", run.space.size, problem.max_val**2)
     problem.set_mimic_fast_mode(True)
     substitutes.set_estimation(problem, algorithm)
     kept = algorithm.keep_count / algorithm.samples
