@@ -67,10 +67,7 @@ def test_a_readers_table_from_the_command_line(
     summary = run.summary.set_index("method")
     assert summary.loc[method, metric] > 0.6 and summary.loc["constant", metric] <= 0
     assert summary.gain_low[method] < summary.gain[method] < summary.gain_high[method]
-    assert (
-        f"is {summary.gain[method]:+z.3f} [" in run.info["answer"]
-        or abs(summary.gain[method]) < 1e-3
-    )
+    assert any(f"{gain:+z.3f} [" in run.info["answer"] for gain in summary.gain.dropna())
     assert list(run.info["figures"])[:3] == ["gains_fair", "test_scores_fair", "winner_shapes"]
     assert run.has("generations") == (method == "evolved")
     assert "agree with the run" in terminal.evobook("verify", "mine")

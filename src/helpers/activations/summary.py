@@ -71,7 +71,8 @@ def comparison(first: str, second: str, found: Estimate, metric: str) -> str:
     """A sentence about a gain, without its full stop."""
     if np.isnan(found.value):
         return f"{first} could not be compared with {second}, because training diverged"
-    digits = "+z.3f" if abs(found.value) >= 0.001 else "+z.2g"
+    # An interval too near zero for three decimals, as in a target's small units, gets two digits.
+    digits = "+z.2g" if max(-found.low, found.high) < 0.001 else "+z.3f"
     few = "" if np.isfinite(found.low) else ", on too few samples for an interval"
     return (
         f"{first} {outcome(found)} {second}: the gain in test {in_words(metric)} "
