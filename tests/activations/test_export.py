@@ -77,6 +77,16 @@ def test_a_saved_model_loads_in_a_new_process(standalone, tmp_path):
     np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-4, atol=1e-5)
 
 
+def test_a_saved_model_keeps_its_function_when_another_export_is_imported(tmp_path):
+    first = exported(Activation.parse("sin(x)"), "keras", tmp_path)
+    layers = [keras.layers.Dense(3, activation=first), keras.layers.Activation(first)]
+    model = keras.Sequential([keras.Input((6,)), *layers])
+    model.save(tmp_path / "model.keras")
+    exported(Activation.parse("x^2"), "keras", tmp_path)
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    np.testing.assert_array_equal(loaded(POINTS), model(POINTS))
+
+
 @pytest.mark.parametrize(
     ("framework", "name"), [("tensorflow", "f"), ("jax", "a b"), ("jax", "def")]
 )

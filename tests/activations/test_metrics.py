@@ -18,7 +18,11 @@ def test_classification(seed, classes, rows):
     binary = classes == 2
     logits = rng.normal(size=(3, rows, 1 if binary else classes)).round(1)  # with ties
     logits[1] = 1  # a constant answer
-    scores = all_scores(logits, target, "binary" if binary else "multiclass")
+    scores = all_scores(
+        logits[..., 0] if binary else logits.argmax(-1),
+        target,
+        "binary" if binary else "multiclass",
+    )
     for row, own in zip(scores, logits, strict=True):
         predicted = (own[:, 0] > 0) * 1 if binary else own.argmax(1)
         precision, recall, f1, _ = metrics.precision_recall_fscore_support(
@@ -33,7 +37,7 @@ def test_classification(seed, classes, rows):
 
 def test_regression_and_divergence():
     rng = np.random.default_rng(0)
-    target, outputs = rng.normal(size=20), rng.normal(size=(2, 20, 1))
+    target, outputs = rng.normal(size=20), rng.normal(size=(2, 20))
     outputs[1, 3] = np.inf
     good, diverged = all_scores(outputs, target, "regression")
     error = metrics.root_mean_squared_error(target, outputs[0])

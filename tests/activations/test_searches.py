@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
+import tracemalloc
 from dataclasses import replace
 
 import keras
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -19,16 +21,18 @@ from helpers.activations.search.arms import EvolvedSearch, RandomChromosomes
 from helpers.activations.search.genome import Breeding
 from helpers.activations.search.stepping import run_searches, search_tables
 from helpers.activations.study import Study
-from helpers.activations.training import worker_tasks
+from helpers.activations.training import floors, worker_tasks
 from helpers.activations.training.trials import Candidate, Trial
 from helpers.datasets import Dataset
 from helpers.runs import Workers
 
-SMALL = {"searches": 1, "population": 12, "generations": 3, "epochs": 5, "resamples": 2}
+SMALL = {"searches": 1, "population": 12, "generations": 3, "epochs": 5}
 
 
 def study_of(dataset=None, stored=False, **options):
-    return Study(ActivationSearch(**SMALL | options), Workers(1), dataset, stored=stored)
+    return Study(
+        ActivationSearch(**SMALL | {"resamples": 2} | options), Workers(1), dataset, stored=stored
+    )
 
 
 def searched(study):
@@ -55,6 +59,11 @@ def test_score_ranks_functions_and_gives_divergence_the_worst_fitness(german):
         ["relu(x)", "x - x", "exp(exp(exp(9 + x^2)))"], german, epochs=20, metric="roc_auc"
     )
     assert table.fitness[0] > 0.7 and list(table.fitness[1:]) == [0.5, -np.inf]
+
+
+def test_a_function_that_is_undefined_at_one_point_is_not_taken_to_diverge(german):
+    gapped, whole = score(["x^2/|x|", "|x|"], german, epochs=10, metric="roc_auc").fitness
+    assert gapped > 0.6 and whole > 0.6
 
 
 def test_seed_zero_repeats_in_a_fresh_process_with_two_workers(german):
@@ -163,10 +172,37 @@ def test_the_floors_match_scikit_learn(german):
     assert linear.roc_auc == pytest.approx(area, abs=1e-3)
 
 
-def test_arrays_with_a_numeric_target_far_from_zero():
+def test_a_numeric_target_far_from_zero_keeps_its_precision():
     x = np.random.default_rng(0).normal(size=(300, 2))
-    table = score(["x", "|x|"], (x, 5000 + 100 * np.abs(x[:, 0])), epochs=100, layers=[17])
-    assert table.r2[0] < 0.2 and table.fitness[1] > 0.8
+    y = np.abs(x[:, 0]) + 0.2 * x[:, 1]
+    near, far = (score(["x", "|x|"], (x, y + at), epochs=100, layers=[17]) for at in (0, 1e9))
+    assert far.r2[0] < 0.3 and far.fitness[1] > 0.8
+    np.testing.assert_allclose(far.r2, near.r2, atol=1e-3)
+
+    study = study_of(Dataset.from_arrays(x, y + 1e9), scaling="none")
+    train, _, test = study.floor_split(1).rows(study.dataset)
+    expected = [
+        m.fit(x[train], y[train]).score(x[test], y[test]) for m in (DummyRegressor(), Ridge())
+    ]
+    np.testing.assert_allclose(entrants.floor_runs(study).r2, expected, atol=1e-4)
+
+
+def test_memory_does_not_grow_with_rows_times_classes(monkeypatch):
+    monkeypatch.setattr(floors, "MOST_LINEAR_CELLS", 400_000)
+    rng, rows, classes = np.random.default_rng(0), 60_000, 200
+    y = np.arange(rows, dtype=np.int32) % classes
+    x = rng.normal(size=(classes, 8))[y] + rng.normal(0, 0.1, (rows, 8))
+    study = study_of(Dataset("many", x.astype(np.float32), y, tuple(map(str, range(classes)))))
+    relu = entrants.enter(study, ["original"], [("standard", "ReLU", "relu", "he_normal")])
+    brief = {"final_runs": 1, "dropout": 0, "learning_rate": 0.01}
+    entrants.final_runs(study_of(study.dataset, final_epochs=1, **brief), relu)  # compiles
+    study = study_of(study.dataset, final_epochs=2, **brief)
+    tracemalloc.start()
+    tested = pd.concat([entrants.final_runs(study, relu), entrants.floor_runs(study)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * classes * rows / 2  # one float32 for each class of half of the rows
+    assert list(tested.accuracy > 0.5) == [True, False, True]
 
 
 def test_a_users_keras_model():
@@ -179,21 +215,3 @@ def test_a_users_keras_model():
     rings = Dataset.from_arrays(x, np.array(list("abc"))[np.digitize(np.hypot(*x.T), [0.9, 1.5])])
     table = score(["x", "x^2"], rings, epochs=60, builder=builder, learning_rate=0.01)
     assert table.mcc[0] < 0.4 and table.fitness[1] > 0.7
-
-
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"metric": "r2"}, "does not suit binary data; choose from accuracy"),
-        ({"initializer": "he"}, "he_normal"),
-        ({"layer": [3]}, "layers"),
-        ({"epochs": 0}, "epochs"),
-        ({"first_depths": [6, 4]}, "first_depths must rise"),
-        ({"layers": [4096] * 30}, "weights"),
-        ({"builder": lambda *_: keras.Sequential([keras.layers.Dense(3)])}, "end in 1 logits"),
-        ({"builder": lambda *_: keras.Sequential([keras.layers.Dense(1)])}, "no activation"),
-    ],
-)
-def test_bad_options_are_refused_by_name(german, options, cause):
-    with pytest.raises(ValueError, match=cause):
-        score(["x"], german, **options)

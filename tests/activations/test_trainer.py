@@ -6,7 +6,7 @@ import jax
 import keras
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from helpers.activations import Activation
 from helpers.activations.expressions.lookup import table_of
@@ -92,7 +92,57 @@ def test_the_trainer_matches_keras_fit(task, shape, outputs, formula, pooling):
     ):
         assert np.abs(theirs - first).max() > 1e-3
         np.testing.assert_allclose(ours[0], theirs.ravel(), atol=1e-4)
-    np.testing.assert_allclose(population.predict(np.arange(rows))[0], model(x), atol=2e-4)
+    expected = np.argmax(model(x), 1) if task == "multiclass" else model(x)[:, 0]
+    np.testing.assert_allclose(population.predict(np.arange(rows))[0], expected, atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("task", "outputs", "ending", "loss", "rows"),
+    [
+        ("regression", 1, "linear", "mean_squared_error", 68),
+        ("binary", 1, "sigmoid", "binary_crossentropy", 20),  # less than one batch
+        ("multiclass", 3, keras.ops.softmax, "sparse_categorical_crossentropy", 68),
+    ],
+)
+def test_a_builders_model_trains_as_in_keras_fit(task, outputs, ending, loss, rows):
+    """With BatchNormalization, a short last batch, and an ending that gives probabilities."""
+
+    def builder(shape, outputs, activation):
+        hidden = [
+            keras.layers.Dense(6, use_bias=False),
+            keras.layers.BatchNormalization(momentum=0.5),
+        ]
+        last = [activation(), keras.layers.Dense(outputs), keras.layers.Activation(ending)]
+        return keras.Sequential([keras.Input(shape), *hidden, *last])
+
+    rng, function = np.random.default_rng(0), parse("swish(x)")
+    x = rng.normal(size=(rows, 4)).astype(np.float32)
+    y = x[:, 0] if task == "regression" else rng.integers(max(outputs, 2), size=rows, dtype="i4")
+    trainer = Trainer(replace(NETWORK, builder=builder), (4,), outputs, task, False)
+    lane = Lane(function, "glorot_uniform", 5)
+    population = Population(trainer, [lane], Arrays(x, y, np.ones(rows, np.float32)), 32)
+    model = builder((4,), outputs, lambda: keras.layers.Activation(function))
+    for variable, start in zip(
+        model.trainable_variables, trainer.starting_point(lane)[0], strict=True
+    ):
+        variable.assign(start.reshape(variable.shape))
+    model.compile(keras.optimizers.Adam(NETWORK.learning_rate), loss)
+    shuffler = np.random.default_rng([5, 1])
+    for _ in range(4):
+        population.train_epoch(np.arange(rows))
+        order = shuffler.permutation(rows)
+        model.fit(x[order], y[order], shuffle=False, verbose=0)
+
+    theirs = [*model.trainable_variables, *model.non_trainable_variables]
+    for ours, variable in zip(jax.tree.leaves(population.variables), theirs, strict=True):
+        np.testing.assert_allclose(
+            ours[0], variable.numpy().ravel(), atol=1e-4, err_msg=variable.path
+        )
+    given = np.asarray(model(x))
+    expected = {"regression": given[:, 0], "binary": special.logit(given[:, 0])}.get(
+        task, given.argmax(1)
+    )
+    np.testing.assert_allclose(population.predict(np.arange(rows))[0], expected, atol=2e-4)
 
 
 def test_every_primitive_compiles_to_its_value_and_slope():

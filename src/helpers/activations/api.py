@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from helpers.activations import entrants
 from helpers.activations.expressions.activation import Activation
+from helpers.activations.expressions.lookup import has_gap
+from helpers.activations.idle_options import OF_SEARCHING, OF_TRAINING, idle_options
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.search.arms import EvolvedSearch
 from helpers.activations.search.genome import Breeding
@@ -20,21 +23,36 @@ from helpers.runs import Workers
 Data = Dataset | tuple[Any, Any]
 Builder = Callable[..., Any]
 
+_HINTS = {
+    "candidates": "Give the formulas to score() as its first argument.",
+    "initializers": "It takes one `initializer`.",
+}
+
 
 @contextmanager
-def _study(data: Data, builder: Builder | None, options: dict[str, Any]) -> Iterator[Study]:
+def _study(
+    caller: str, takes: set[str], data: Data, builder: Builder | None, options: dict[str, Any]
+) -> Iterator[Study]:
+    """The study that `options` describe. Each of them takes effect, or is refused."""
     if not isinstance(data, Dataset | tuple):
         raise ValueError("The data must be load_dataset(...) or a pair (features, target).")
-    dataset = data if isinstance(data, Dataset) else Dataset.from_arrays(*data)
-    if options.get("protocol") == "both":
+    given = [name for name, value in options.items() if value is not None]
+    for name in given:
+        if name in ActivationSearch.model_fields and name not in takes:
+            hint = _HINTS.get(name, f"Its options are {', '.join(sorted(takes))}.")
+            raise ValueError(f"{caller}() has no use for the option {name!r}. {hint}")
+    parameters = ActivationSearch.checked({"workers": 1, "searches": 1} | options)
+    if parameters.protocol == "both":
         raise ValueError("Choose one protocol here: original or fair.")
-    parameters = ActivationSearch.checked(
-        {"workers": 1, "searches": 1, "controls": False} | options
-    )
+    dataset = data if isinstance(data, Dataset) else Dataset.from_arrays(*data)
     parameters = parameters.model_copy(update={"dataset": dataset.name})
     with Workers(parameters.workers, parameters.scheduler) as workers:
         # Nothing goes to disk, where no hash could tell that a builder's code has changed.
-        yield Study(parameters, workers, dataset, builder, stored=False)
+        study = Study(parameters, workers, dataset, builder, stored=False)
+        for name, reason in idle_options(study).items():
+            if name in given and (caller, name) != ("score", "resamples"):
+                raise ValueError(f"The option {name!r} would have no effect: {reason}.")
+        yield study
 
 
 def score(
@@ -53,10 +71,14 @@ def score(
     Args:
         activations: `Activation`s or formulas.
         data: a `Dataset`, or a pair of arrays (features, target).
-        exact: compile each expression, about a second each, instead of using its table.
+        exact: compile each expression, about a second each, instead of using its table. One
+            with a gap, such as `sin(x)/x`, is compiled in any case.
         builder: `builder(input_shape, outputs, activation)` returns your own Keras model. It calls
-            `activation()` for each activation layer, and ends in `outputs` raw logits.
-        options: the notebook's parameters, such as `layers`, `metric` or `workers`.
+            `activation()` for each activation layer, and ends in `outputs` units: raw, or after a
+            sigmoid (two classes) or softmax (more). Do not compile it.
+        options: the notebook's parameters of training, such as `layers`, `metric` or `workers`.
+            With `resamples`, scores are means over that many splits. An option that would have no
+            effect is refused.
 
     Returns:
         A row for each activation: `formula`, `fitness` (minus infinity where training diverged)
@@ -70,15 +92,19 @@ def score(
     """
     listed = [activations] if isinstance(activations, str | Activation) else activations
     candidates = [Candidate(Activation.parse(each), initializer) for each in listed]
-    options |= {"epochs": epochs, "seed": seed, "initializers": [initializer]}
-    with _study(data, builder, options) as study:
-        [(split, training_seed)] = study.development(1, range(1))
-        epochs = study.settings.epochs
-        trials = [Trial(c, split, epochs, training_seed, exact) for c in candidates]
-        table = pd.DataFrame(study.evaluator.scores(trials), columns=study.evaluator.metrics)
-        table.insert(
-            0, "fitness", study.evaluator.fitness(trials, study.metric(study.protocols[0]))
-        )
+    ActivationSearch.checked({"initializers": [initializer]})
+    options = {"resamples": 1, **options, "epochs": epochs, "seed": seed}
+    with _study("score", OF_TRAINING, data, builder, options) as study:
+        p, evaluator = study.settings, study.evaluator
+        splits = study.development(1, range(p.resamples))
+        trials = [
+            Trial(c, split, p.epochs, own_seed, exact or has_gap(c.activation))
+            for split, own_seed in splits
+            for c in candidates
+        ]
+        scores = evaluator.scores(trials).reshape(len(splits), -1, len(evaluator.metrics))
+        table = pd.DataFrame(scores.mean(0), columns=evaluator.metrics)
+        table.insert(0, "fitness", table[study.metric(study.protocols[0])].fillna(-np.inf))
     table.insert(0, "formula", [candidate.formula for candidate in candidates])
     return table
 
@@ -90,7 +116,7 @@ def evolve(data: Data, *, builder: Builder | None = None, **options: Any) -> pd.
         The finalists, best first: `formula`, `initializer` and `fitness` on development rows.
         Under the fair protocol that fitness comes from fresh splits and seeds.
     """
-    with _study(data, builder, options) as study:
+    with _study("evolve", OF_TRAINING | OF_SEARCHING, data, builder, options) as study:
         [protocol] = study.protocols
         breeding = Breeding.of(study.settings)
         searches = [EvolvedSearch(study, protocol, n, breeding) for n in study.repeats(protocol)]

@@ -44,7 +44,7 @@ class Study:
                 f"The metric {p.metric!r} does not suit {dataset.task} data; "
                 f"choose from {', '.join(METRICS[dataset.task])}."
             )
-        widths = [dataset.features[0].size, *p.layers]
+        widths = [dataset.features[0].size, *p.layers, len(dataset.classes)]
         if (weights := sum(a * b for a, b in pairwise(widths))) > MAX_WEIGHTS:
             raise ValueError(
                 f"These layers have {weights:,} weights; the limit is {MAX_WEIGHTS:,}."

@@ -1,5 +1,6 @@
 """Write an activation as source code that stands on its own."""
 
+import hashlib
 import keyword
 
 from helpers.activations.expressions.expression import INFIX, Expression
@@ -44,8 +45,10 @@ def export(activation: Expression, framework: str, name: str) -> str:
     body = as_tensor(activation, activation.fold(write))
     if activation.op in INFIX:
         body = body[1:-1]
-    register = '@keras.saving.register_keras_serializable("evolved")\n' * (framework == "keras")
+    # Keras finds a saved model's function by its registered name, so each formula needs its own.
+    unique = f"{name}_{hashlib.sha256(activation.formula.encode()).hexdigest()[:12]}"
+    register = f'@keras.saving.register_keras_serializable("evolved", "{unique}")\n'
     return (
-        f"import {framework}\n\n\n"
-        f'{register}def {name}(x):\n    """{activation}"""\n    return {body}\n'
+        f"import {framework}\n\n\n{register if framework == 'keras' else ''}"
+        f'def {name}(x):\n    """{activation}"""\n    return {body}\n'
     )

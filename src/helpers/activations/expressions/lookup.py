@@ -73,6 +73,12 @@ def fingerprint(activation: Expression) -> str:
     return hashlib.sha256(table_of(activation).data).hexdigest()[:32]
 
 
+def has_gap(activation: Expression) -> bool:
+    """Whether it is undefined at a knot near zero, as `sin(x)/x` is, which spoils a whole cell."""
+    partial = any(node.op in ("div", "log", "sqrt", "pow") for node in activation.nodes())
+    return partial and bool(np.isnan(values_at_knots(activation)[np.abs(KNOTS) < 64]).any())
+
+
 _PROBED_CELLS = cell_of(np.linspace(-3, 3, 32, dtype=np.float32))
 
 

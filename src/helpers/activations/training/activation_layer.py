@@ -19,8 +19,9 @@ _PRELU_START = 0.25  # He et al. (2015)
 class LaneFunction:
     """Holds, while the trainer traces a model, what all of its activation layers apply."""
 
-    function: Callable[[Any], Any]
-    leaks: Any
+    def __init__(self) -> None:
+        self.function: Callable[[Any], Any] = jnp.tanh  # any will do, before there are lanes
+        self.leaks: Any = 0
 
 
 class ActivationLayer(keras.layers.Layer):

@@ -63,9 +63,9 @@ def train(dataset: Dataset, batch: Batch) -> np.ndarray:
     trainer = _trainer(dataset, batch.network, any(lane.learned_leak for lane in batch.lanes))
     population = Population(trainer, batch.lanes, arrays, batch.network.batch_size)
 
-    def outputs_on(some_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
-        outputs = population.predict(some_rows) * spread + offset
-        return outputs, dataset.target[some_rows], dataset.task
+    def predicted(some_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+        predictions = population.predict(some_rows).astype(np.float64) * spread + offset
+        return predictions, dataset.target[some_rows], dataset.task
 
     metric = batch.split.checkpoint_metric
     best = np.full(len(batch.lanes), -np.inf)
@@ -74,14 +74,14 @@ def train(dataset: Dataset, batch: Batch) -> np.ndarray:
     for _ in range(batch.epochs):
         population.train_epoch(rows.train)
         if metric:
-            fitness = scorer(*outputs_on(rows.development))(metric)
+            fitness = scorer(*predicted(rows.development))(metric)
             checkpoint = population.snapshot(fitness > best, otherwise=checkpoint)
             best = np.fmax(best, fitness)
         if long_epochs and population.all_diverged():
             break
     if checkpoint is not None:
         population.variables = checkpoint
-    return all_scores(*outputs_on(rows.test if batch.split.tested else rows.development))
+    return all_scores(*predicted(rows.test if batch.split.tested else rows.development))
 
 
 def seconds_to_train(dataset: Dataset, batch: Batch) -> float:
@@ -97,7 +97,7 @@ def device_and_width(dataset: Dataset, network: Network) -> tuple[str, int]:
     weights = _trainer(dataset, network, False).model.count_params()
     if device.platform == "cpu":
         return "cpu", 8 if weights <= _FITS_IN_CACHE else 1
-    widest = max(dataset.features[0].size, *network.layers)
+    widest = max(dataset.features[0].size, *network.layers, len(dataset.classes))
     lane_bytes = 4 * (10 * weights + 8 * widest * max(PREDICTED_AT_ONCE, network.batch_size))
     fitting = device.memory_stats()["bytes_limit"] // (2 * lane_bytes)
     return device.device_kind, min(512, 1 << max(fitting.bit_length() - 1, 0))

@@ -1,4 +1,4 @@
-"""Score many networks' outputs at once. Definitions follow scikit-learn; higher is better."""
+"""Score many networks' predictions at once. Definitions follow scikit-learn; higher is better."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -15,12 +15,10 @@ def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 class _Classification:
     """With two classes, recall, precision and F1 are the positive class's; else macro averages."""
 
-    def __init__(self, logits: np.ndarray, target: np.ndarray) -> None:
-        self.logits, self.target = logits, target
-        networks, _, outputs = logits.shape
-        self.binary = outputs == 1
-        classes = max(outputs, 2)
-        predicted = logits[..., 0] > 0 if self.binary else logits.argmax(-1)
+    def __init__(self, predictions: np.ndarray, target: np.ndarray, binary: bool) -> None:
+        self.logits, self.target, self.binary = predictions, target, binary
+        predicted = predictions > 0 if binary else predictions.astype(int)
+        networks, classes = len(predicted), max(2, int(max(predicted.max(), target.max())) + 1)
         cells = (np.arange(networks)[:, None] * classes + predicted).ravel()
         right = (predicted == target).ravel()
         self.hits = np.bincount(cells, right, networks * classes).reshape(networks, classes)
@@ -61,8 +59,8 @@ class _Classification:
     def roc_auc(self) -> np.ndarray:
         positive = self.target == 1
         pairs = 2 * positive.sum() * (~positive).sum()
-        negatives = np.sort(self.logits[:, ~positive, 0])
-        positives = np.sort(self.logits[:, positive, 0])
+        negatives = np.sort(self.logits[:, ~positive])
+        positives = np.sort(self.logits[:, positive])
         wins = [
             low.searchsorted(high, "left").sum() + low.searchsorted(high, "right").sum()
             for low, high in zip(negatives, positives, strict=True)
@@ -71,8 +69,8 @@ class _Classification:
 
 
 class _Regression:
-    def __init__(self, outputs: np.ndarray, target: np.ndarray) -> None:
-        self.squared_error = ((outputs[..., 0] - target.astype(np.float64)) ** 2).mean(1)
+    def __init__(self, values: np.ndarray, target: np.ndarray) -> None:
+        self.squared_error = ((values - target.astype(np.float64)) ** 2).mean(1)
         self.variance = target.var(dtype=np.float64)
 
     @property
@@ -86,17 +84,22 @@ class _Regression:
         return -np.sqrt(self.squared_error)
 
 
-def scorer(outputs: np.ndarray, target: np.ndarray, task: str) -> Callable[[str], np.ndarray]:
-    """From a metric's name to each network's score. `outputs` is (networks, rows, outputs).
+def scorer(predictions: np.ndarray, target: np.ndarray, task: str) -> Callable[[str], np.ndarray]:
+    """From a metric's name to each network's score.
 
-    A network with any output that is not finite has diverged, and scores NaN.
+    `predictions` has a value, a logit (two classes) or a class (more) for each network and row.
+    A network with any that is not finite has diverged, and scores NaN.
     """
-    finite = np.isfinite(outputs).all((1, 2))
-    kind = _Regression if task == "regression" else _Classification
-    results = kind(np.where(finite[:, None, None], outputs, 0), target)
+    finite = np.isfinite(predictions).all(1)
+    sound = np.where(finite[:, None], predictions, 0)
+    results = (
+        _Regression(sound, target)
+        if task == "regression"
+        else _Classification(sound, target, task == "binary")
+    )
     return lambda metric: np.where(finite, getattr(results, metric), np.nan)
 
 
-def all_scores(outputs: np.ndarray, target: np.ndarray, task: str) -> np.ndarray:
+def all_scores(predictions: np.ndarray, target: np.ndarray, task: str) -> np.ndarray:
     """A row for each network, and a column for each of the task's metrics."""
-    return np.transpose(list(map(scorer(outputs, target, task), METRICS[task])))
+    return np.transpose(list(map(scorer(predictions, target, task), METRICS[task])))

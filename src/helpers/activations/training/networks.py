@@ -5,7 +5,6 @@ from typing import Any
 
 import keras
 
-from helpers.activations.seeds import seeded_random
 from helpers.activations.training.fast_layers import ConvolutionBlock, HashedDropout
 from helpers.activations.training.trials import Network
 
@@ -16,13 +15,6 @@ def build_model(
     network: Network, input_shape: tuple[int, ...], outputs: int, activation: Callable[[], Any]
 ) -> Any:
     """A model that ends in `outputs` logits. The trainer draws its kernels."""
-    if network.builder is not None:
-        with seeded_random(0):  # Keras takes its default seeds from Python's generator
-            model = network.builder(input_shape, outputs, activation)
-            shape = model(keras.Input(input_shape)).shape
-        if shape != (None, outputs):
-            raise ValueError(f"The builder's model must end in {outputs} logits, not {shape[1:]}.")
-        return model
     layers = [keras.Input(input_shape)]
     if len(input_shape) == 3:
         if min(input_shape[:2]) < SMALLEST_IMAGE:

@@ -15,6 +15,7 @@ from helpers.activations.training.activation_layer import (
     exact,
     looked_up,
 )
+from helpers.activations.training.builders import as_logits, build_own_model, gives_probabilities
 from helpers.activations.training.compiler import compiler_options
 from helpers.activations.training.initializers import draw_kernel
 from helpers.activations.training.networks import build_model, row_losses
@@ -57,11 +58,14 @@ class Trainer:
         if keras.backend.backend() != "jax":
             raise ValueError("Training needs KERAS_BACKEND=jax, set before Keras is imported.")
         self.task, self.current = task, LaneFunction()
-        self.model = build_model(
-            network, input_shape, outputs, lambda: ActivationLayer(self.current, leaky)
-        )
-        if not any(isinstance(layer, ActivationLayer) for layer in self.model._flatten_layers()):
-            raise ValueError("The model has no activation: its builder must call activation().")
+        ends = input_shape, outputs, lambda: ActivationLayer(self.current, leaky)
+        if network.builder is None:
+            self.model, self.probabilities = build_model(network, *ends), False
+        else:
+            self.model = build_own_model(network.builder, *ends)
+            self.probabilities = gives_probabilities(self.model, input_shape, task)
+        # Our own layers treat each row alone. A user's, such as BatchNormalization, may not.
+        self.may_pad = network.builder is None
         self.optimizer = keras.optimizers.Adam(network.learning_rate)
         # Adam works on flat arrays, which vectorize whatever a layer's width.
         self.shapes = [tuple(variable.shape) for variable in self.model.trainable_variables]
@@ -93,9 +97,10 @@ class Trainer:
         self.current.leaks = lanes.leaks[lane]
         x = x.astype(jnp.float32) / 255 if x.dtype == jnp.uint8 else x
         weights = list(map(jnp.reshape, variables[0], self.shapes))
-        return self.model.stateless_call(
+        outputs, state, penalties = self.model.stateless_call(
             weights, variables[1], x, training=training, return_losses=True
         )
+        return as_logits(outputs) if self.probabilities else outputs, state, penalties
 
     def _epoch(
         self, expressions: Any, carried: Any, lanes: Lanes, data: Arrays, order: Any, steps: Any
@@ -129,7 +134,9 @@ class Trainer:
         self, expressions: Any, variables: Any, lanes: Lanes, features: Any, rows: Any
     ) -> Any:
         def one_lane(lane: Any, own: Any) -> Any:
-            return self._apply(expressions, lanes, lane, own, features[rows], training=False)[0]
+            outputs = self._apply(expressions, lanes, lane, own, features[rows], training=False)[0]
+            prediction = outputs.argmax(-1) if self.task == "multiclass" else outputs[:, 0]
+            return jnp.where(jnp.isfinite(outputs).all(-1), prediction, jnp.nan)
 
         return jax.vmap(one_lane)(jnp.arange(len(lanes.leaks)), variables)
 
@@ -167,16 +174,24 @@ class Population:
         ]
 
     def train_epoch(self, rows: np.ndarray) -> None:
-        steps = -(-len(rows) // self.batch_size)
-        room = -(-len(self.data.target) // self.batch_size) if self.trainer.on_cpu else steps
-        order = np.full((len(self.shufflers), room * self.batch_size), PADDING, np.int32)
-        order[:, : len(rows)] = [shuffler.permutation(rows) for shuffler in self.shufflers]
+        orders = np.array([shuffler.permutation(rows) for shuffler in self.shufflers])
+        whole = len(rows) if self.trainer.may_pad else len(rows) - len(rows) % self.batch_size
+        if whole:
+            self._train(orders[:, :whole], self.batch_size)
+        if whole < len(rows):  # a last batch of its true size, at the cost of one more program
+            self._train(orders[:, whole:], len(rows) - whole)
+
+    def _train(self, orders: np.ndarray, batch_size: int) -> None:
+        steps = -(-orders.shape[1] // batch_size)
+        room = -(-len(self.data.target) // batch_size) if self.trainer.on_cpu else steps
+        padded = np.full((len(orders), room * batch_size), PADDING, np.int32)
+        padded[:, : orders.shape[1]] = orders
         self.variables, self.moments = self.trainer.epoch(
             self.expressions,
             (self.variables, self.moments),
             self.lanes,
             self.data,
-            order.reshape(-1, room, self.batch_size),
+            padded.reshape(-1, room, batch_size),
             steps,
         )
 
@@ -189,7 +204,7 @@ class Population:
         return bool(np.isnan(self.variables[0][-1]).any(axis=1).all())
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        """Logits of shape (networks, rows, outputs)."""
+        """For each network and row: its class, its logit of two, or its value. NaN if diverged."""
         chunks = np.resize(rows, (-(-len(rows) // PREDICTED_AT_ONCE), PREDICTED_AT_ONCE))
         forward = partial(self.trainer.forward, self.expressions, self.variables, self.lanes)
         outputs = [forward(self.data.features, chunk) for chunk in chunks.astype(np.int32)]

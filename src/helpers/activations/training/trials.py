@@ -17,7 +17,7 @@ class Network:
     """A network and how it learns. Images first pass LeNet-5's two convolution blocks.
 
     `builder(input_shape, outputs, activation)`, if given, returns a Keras model to use instead.
-    It calls `activation()` for each activation layer, and ends in `outputs` raw logits.
+    It calls `activation()` for each activation layer, and ends in `outputs` units.
     """
 
     layers: tuple[int, ...]

@@ -1,0 +1,70 @@
+"""A user's own Keras model: build it, check it, and read its outputs as logits."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import keras
+import numpy as np
+
+from helpers.activations.seeds import seeded_random
+from helpers.activations.training.activation_layer import ActivationLayer
+
+jnp = jax.numpy
+_PROBES = 24  # raw outputs stay positive under each draw of weights at most half of the time
+
+
+def build_own_model(
+    builder: Callable[..., Any],
+    input_shape: tuple[int, ...],
+    outputs: int,
+    activation: Callable[[], Any],
+) -> Any:
+    with seeded_random(0):  # Keras takes its default seeds from Python's generator
+        model = builder(input_shape, outputs, activation)
+        if not isinstance(model, keras.Model):
+            raise ValueError(f"The builder must return a Keras model, not {type(model).__name__}.")
+        shape = model(keras.Input(input_shape)).shape
+    if shape != (None, outputs):
+        raise ValueError(f"The builder's model must end in {outputs} outputs, not {shape[1:]}.")
+    if not any(isinstance(layer, ActivationLayer) for layer in model._flatten_layers()):
+        raise ValueError("The model has no activation: its builder must call activation().")
+    if not any(variable.name == "kernel" for variable in model.trainable_variables):
+        raise ValueError("The model has no trainable kernel for the initializer to draw.")
+    if model.compiled:
+        raise ValueError(
+            "The builder's model is compiled, but its optimizer and loss would not be used. "
+            "Return it uncompiled: it trains with Adam, at the option learning_rate."
+        )
+    return model
+
+
+def gives_probabilities(model: Any, input_shape: tuple[int, ...], task: str) -> bool:
+    """Whether a model ends in a sigmoid or softmax, however that is written.
+
+    Its outputs then stay from 0 to 1 under any weights, as those of a linear layer do not.
+    """
+    rng, variables = np.random.default_rng(0), model.trainable_variables
+    state = [variable.value for variable in model.non_trainable_variables]
+    call = jax.jit(lambda weights, x: model.stateless_call(weights, state, x)[0])
+    seen = []
+    for _ in range(_PROBES):
+        weights = [
+            rng.normal(0, 3 / math.sqrt(math.prod(v.shape[:-1])), v.shape) for v in variables
+        ]
+        seen.append(np.asarray(call(weights, rng.random((8, *input_shape)))))
+        if (seen[-1] < 0).any():
+            return False
+    if task == "regression" or not np.nanmin(seen) < np.nanmax(seen) <= 1:
+        wanted = "logits, or in a sigmoid (two classes) or softmax (more)"
+        if task == "regression":
+            wanted = "a linear layer, since the target is standardized"
+        raise ValueError(f"The model's outputs are never negative. It must end in {wanted}.")
+    return True
+
+
+def as_logits(probabilities: Any) -> Any:
+    """Undo a sigmoid or a softmax, clipping as Keras's losses do."""
+    clipped = jnp.clip(probabilities, keras.config.epsilon(), 1 - keras.config.epsilon())
+    return jnp.log(clipped / (1 - clipped) if clipped.shape[-1] == 1 else clipped)
