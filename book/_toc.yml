@@ -33,6 +33,7 @@ parts:
       - file: docs/own-data
       - file: docs/activations
       - file: docs/optimization
+      - file: docs/sweeps
       - file: docs/comparisons
       - file: docs/mlrose
       - file: docs/extending

@@ -29,7 +29,7 @@ def examples(page, folder):
     return program
 
 
-@pytest.mark.parametrize("page", ["optimization", "mlrose", "extending"])
+@pytest.mark.parametrize("page", ["optimization", "sweeps", "mlrose", "extending"])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     program = examples(page, tmp_path)
     monkeypatch.chdir(tmp_path)

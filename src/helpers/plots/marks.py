@@ -163,6 +163,9 @@ def heat_map(
         )
     require(table, x, y, value)
     table = with_setting(table, x, y)
+    for name in {"problem", "method"}.intersection(table) - {x, y}:
+        if table[name].nunique() > 1:
+            raise ValueError(f"A heat map is of one {name}. Choose its rows first.")
     maximize = higher_is_better(table, value) if maximize is None else maximize
     tidy = table.assign(**{name: levels(table[name]) for name in (x, y)})
     grid = tidy.groupby([y, x], observed=True)[value].agg(estimator).unstack()

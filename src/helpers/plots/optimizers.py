@@ -89,7 +89,8 @@ def by_size(
 ) -> Axes:
     """Draw `y` against the problems' size, or another of their settings.
 
-    A fitness is drawn as a share of the optimum, where that is known and above 0 throughout.
+    A fitness is drawn as a share of the optimum, if that is above 0 throughout. Where only some
+    optima are known, the best result found stands in for the others.
     """
     require(runs, along, y)
     table, series = _with_series(runs.drop(columns="problem", errors="ignore"))
@@ -97,6 +98,9 @@ def by_size(
         table["setting"], series["style"] = kinds.to_numpy(), "setting"
     usual: dict[str, Any] = {"markers": True, "ylabel": measure(runs, y)}
     optima = table["optimum"].astype(float) if "optimum" in table else pd.Series([np.nan])
+    if y == "best_fitness" and optima.notna().any():
+        best = "max" if higher_is_better(runs, y) else "min"
+        optima = optima.fillna(table.groupby(["setting", along])[y].transform(best))
     if y == "best_fitness" and (optima > 0).all():
         table[y] /= optima
         usual["ylabel"] = usual["ylabel"].replace(" (", " / optimum (")

@@ -158,7 +158,7 @@ def key(*sharing: Axes) -> Figure:
         entries |= dict(zip(labels, handles, strict=True))
         if legend := axes.get_legend():
             legend.remove()
-    figure = Figure((PANEL_INCHES[0], 0.06 + 0.17 * math.ceil(len(entries) / 3)), label=KEY)
+    figure = Figure((4.2, 0.06 + 0.17 * math.ceil(len(entries) / 3)), label=KEY)
     look: dict[str, Any] = {"loc": "center", "ncols": 3, "borderpad": 0, "columnspacing": 1.2}
     figure.legend(entries.values(), entries, **look)
     return figure
