@@ -36,6 +36,10 @@ from helpers.optimization.settings import (
 IMPROVEMENT_ROWS = 1_000_000  # 48 MB of history; later improvements are found by replaying
 ROUTINE_ROWS = 2_500  # more than the longest run needs at their spacing
 MAX_CHECKPOINTS = 100_000
+CHECKPOINT_KINDS = {
+    "iterations": ("iteration_checkpoint", Count),
+    "evaluations": ("evaluation_checkpoint", PositiveCount),
+}
 
 
 class SearchRun:
@@ -64,13 +68,10 @@ class SearchRun:
         self.rng["counter"] = seed_sequence(self.seed).generate_state(1, np.uint64)[0]
         self._bound: dict[str, Kernel] = {}
 
-        for name, limit in {
-            "budget": budget,
-            "iterations": iterations,
-            "patience": patience,
-        }.items():
-            kind = Count if name == "iterations" else PositiveCount
-            search[name] = MAX_COUNT if limit is None else checked(name, limit, kind)
+        limits = {"budget": budget, "iterations": iterations, "patience": patience}
+        for name, limit in limits.items():
+            unit = Count if name == "iterations" else PositiveCount
+            search[name] = MAX_COUNT if limit is None else checked(name, limit, unit)
         search["sign"] = sign = 1 if problem.maximize else -1
         search["target"] = math.nan if target is None else sign * checked("target", target, Real)
         search["best"] = search["current"] = -math.inf
@@ -85,14 +86,9 @@ class SearchRun:
         search["state"], search["best_state"] = self.state.ctypes.data, self.best_state.ctypes.data
         search["start"], search["starts_left"] = self.starts.ctypes.data, len(self.starts)
 
-        one_of("checkpoint_by", checkpoint_by, ["iterations", "evaluations"])
-        by_iterations = checkpoint_by == "iterations"
-        self._checkpoint_field = (
-            "iteration_checkpoint" if by_iterations else "evaluation_checkpoint"
-        )
-        self._due = _sorted_checkpoints(
-            checkpoints, Count if by_iterations else PositiveCount, self.space.size
-        )
+        one_of("checkpoint_by", checkpoint_by, CHECKPOINT_KINDS)
+        self._checkpoint_field, kind = CHECKPOINT_KINDS[checkpoint_by]
+        self._due = _sorted_checkpoints(checkpoints, kind, self.space.size)
         self._checkpoints: list[Checkpoint] = []
         search["iteration_checkpoint"] = search["evaluation_checkpoint"] = MAX_COUNT
         search[self._checkpoint_field] = self._due[0]

@@ -47,8 +47,7 @@ def best_packing(
     """How many of each item the best packing holds, or None if that was not proved in time."""
     fits = LinearConstraint(weights, ub=capacity)
     costs = -values * (1e4 / np.median(values))
-    packing = _solve(costs, [fits], copies, True, time_limit)
-    return packing if packing is not None and weights @ packing <= capacity else None
+    return _solve(costs, [fits], copies, True, time_limit)
 
 
 def _solve(

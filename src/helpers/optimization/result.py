@@ -10,9 +10,7 @@ from numpy.typing import ArrayLike
 
 from helpers.optimization.native.rng import Seed
 from helpers.optimization.search import HISTORY_COLUMNS
-from helpers.optimization.settings import (
-    one_of,
-)
+from helpers.optimization.settings import one_of
 
 if TYPE_CHECKING:
     import pandas as pd

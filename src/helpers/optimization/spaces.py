@@ -12,13 +12,7 @@ from helpers.optimization.native.rng import Rng, below, random_word, shuffled, u
 from helpers.optimization.operators import crossovers, moves
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import REVERSE, SET, SWAP, Neighbourhood
-from helpers.optimization.settings import (
-    MAX_SIZE,
-    Flag,
-    Size,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import MAX_SIZE, Flag, Size, Whole, checked
 
 MAX_REAL = 1e50  # the range of real variables; MIMIC takes their fourth powers
 

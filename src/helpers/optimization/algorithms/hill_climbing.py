@@ -17,13 +17,7 @@ from helpers.optimization.search import (
     restart,
     try_neighbour,
 )
-from helpers.optimization.settings import (
-    MAX_COUNT,
-    Count,
-    Flag,
-    PositiveCount,
-    check_fields,
-)
+from helpers.optimization.settings import MAX_COUNT, Count, Flag, PositiveCount, check_fields
 
 TRIES_PER_NEIGHBOUR = 3  # after so many, a given neighbour has been seen with probability 95%
 

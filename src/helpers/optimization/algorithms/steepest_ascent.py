@@ -20,11 +20,7 @@ from helpers.optimization.search import (
     restart,
     try_move,
 )
-from helpers.optimization.settings import (
-    MAX_COUNT,
-    Count,
-    check_fields,
-)
+from helpers.optimization.settings import MAX_COUNT, Count, check_fields
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,7 @@ from helpers.optimization.driver import SearchRun
 from helpers.optimization.native.rng import Seed, seed_or_fresh
 from helpers.optimization.problem import Problem
 from helpers.optimization.result import Result
-from helpers.optimization.settings import (
-    one_of,
-)
+from helpers.optimization.settings import one_of
 
 
 def optimize(

@@ -11,10 +11,7 @@ import numpy as np
 
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.words import scale_down
-from helpers.optimization.settings import (
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import Whole, checked
 
 RNG = np.dtype([("counter", np.uint64)], align=True)
 Rng = Any  # a record of that type

@@ -16,11 +16,7 @@ from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.catalog import algorithm_names, make_algorithm
 from helpers.optimization.engines.dispatch import optimize
 from helpers.optimization.network.weights import NetworkWeights
-from helpers.optimization.settings import (
-    Flag,
-    checked,
-    one_of,
-)
+from helpers.optimization.settings import Flag, checked, one_of
 
 
 class _Network(BaseEstimator):

@@ -16,11 +16,7 @@ from helpers.optimization.algorithms.mimic import Mimic
 from helpers.optimization.network.weights import NetworkWeights
 from helpers.optimization.problem import Problem
 from helpers.optimization.problems.tsp import TSP
-from helpers.optimization.settings import (
-    Population,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import Population, Whole, checked
 from helpers.optimization.spaces import Permutations, Reals
 
 

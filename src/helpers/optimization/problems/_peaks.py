@@ -4,10 +4,7 @@ from typing import Self
 
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.problem import Problem
-from helpers.optimization.settings import (
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import Whole, checked
 from helpers.optimization.spaces import Bits
 
 

@@ -11,13 +11,7 @@ from helpers.optimization.engines.compiled.kernel import Kernel, copy_bytes
 from helpers.optimization.native.rng import Rng, below, seed_sequence
 from helpers.optimization.operators.moves import SET, Move, Neighbourhood, flip, pair
 from helpers.optimization.problem import Problem, Scoring
-from helpers.optimization.settings import (
-    MAX_SIZE,
-    Positive,
-    Size,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import MAX_SIZE, Positive, Size, Whole, checked
 from helpers.optimization.spaces import Bits, Integers
 
 Array = np.ndarray
@@ -68,7 +62,10 @@ class Knapsack(Problem):
         packing = best_packing(
             self.weights, self.values, self.capacity, self.copies, SOLVER_SECONDS
         )
-        return None if packing is None else self.fitness(packing)
+        if packing is None:
+            return None
+        value = self.fitness(packing)  # the solver may overload it by a rounding error
+        return value if value or not packing.any() else None
 
     def fitness(self, state: ArrayLike) -> float:
         wishes, scoring = self.space.checked(state), self.scoring()

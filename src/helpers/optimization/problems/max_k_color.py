@@ -9,12 +9,7 @@ from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.native.rng import seed_sequence
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
-from helpers.optimization.settings import (
-    MAX_SIZE,
-    Positive,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import MAX_SIZE, Positive, Whole, checked
 from helpers.optimization.spaces import Integers
 
 Array = np.ndarray

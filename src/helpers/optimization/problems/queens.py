@@ -7,11 +7,7 @@ import numpy as np
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.operators.moves import Move
 from helpers.optimization.problem import Problem, Scoring
-from helpers.optimization.settings import (
-    MAX_SIZE,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import MAX_SIZE, Whole, checked
 from helpers.optimization.spaces import Integers
 
 Array = np.ndarray

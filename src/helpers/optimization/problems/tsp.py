@@ -14,11 +14,7 @@ from helpers.optimization.native.rng import Rng, below, seed_sequence
 from helpers.optimization.operators.crossovers import Crossover
 from helpers.optimization.operators.moves import REVERSE, SWAP, Move, Neighbourhood
 from helpers.optimization.problem import Problem, Scoring
-from helpers.optimization.settings import (
-    Positive,
-    Whole,
-    checked,
-)
+from helpers.optimization.settings import Positive, Whole, checked
 from helpers.optimization.spaces import Permutations
 
 Array = np.ndarray

@@ -18,11 +18,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from helpers.optimization.engines.compiled.compiling import (
-    DiskCache,
-    compiled,
-    intrinsic,
-)
+from helpers.optimization.engines.compiled.compiling import DiskCache, compiled, intrinsic
 from helpers.optimization.engines.compiled.snapshots import current_snapshot, fingerprint
 
 WORD, DOUBLE, POINTER = ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()

@@ -29,10 +29,7 @@ from helpers.optimization.engines.mlrose.library import load
 from helpers.optimization.engines.plain_python import Stepper
 from helpers.optimization.problems.tsp import TSP
 from helpers.optimization.result import Result
-from helpers.optimization.settings import (
-    MAX_COUNT,
-    check_product,
-)
+from helpers.optimization.settings import MAX_COUNT, check_product
 from helpers.optimization.spaces import Integers, Permutations, Reals
 
 
