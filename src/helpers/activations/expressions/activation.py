@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.activations.expressions.export import export
 from helpers.activations.expressions.expression import Expression
 from helpers.activations.expressions.parser import parse
+from helpers.activations.expressions.source_code import export
 
 
 class Activation(Expression):

@@ -3,8 +3,9 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
+
+import pandas as pd
 
 from helpers.activations.search.genome import GENES, Breeder, Breeding, Genome, Variation
 from helpers.activations.seeds import seed_of, seeded_random
@@ -34,15 +35,7 @@ class Evolution:
 
     def select_by(self, fitness: Sequence[Any]) -> None:
         """Rank the members, worst first from 1. Ties, which are common, share their mean rank."""
-        self._ranks = [0.0] * len(fitness)
-        below = 0
-        for _, group in groupby(
-            sorted(range(len(fitness)), key=fitness.__getitem__), fitness.__getitem__
-        ):
-            tied = list(group)
-            for member in tied:
-                self._ranks[member] = below + (len(tied) + 1) / 2
-            below += len(tied)
+        self._ranks = pd.Series(fitness).rank().tolist()
 
     def _offspring(self, size: int) -> list[Genome]:
         best_first = sorted(range(len(self.members)), key=lambda member: -self._ranks[member])

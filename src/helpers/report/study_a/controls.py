@@ -141,30 +141,21 @@ def rank_plots(run: ShownRun) -> list[Axes | Figure]:
     return [key(*panels), *panels]
 
 
-def _transfers(run: ShownRun) -> dict[tuple[str, str], tuple[pd.Series, pd.Series, str]]:
-    """By data set and protocol: each search's mean score there, ReLU's scores, and the metric."""
-    found = {}
-    for dataset, rows in run.table("transfer").groupby("dataset", sort=False):
-        metric = "mcc" if dataset == "german_credit" else SETUPS[dataset].metric
-        relu = rows[rows.method == "ReLU"][metric].dropna()
-        for protocol, moved in rows[rows.method != "ReLU"].groupby("protocol", sort=False):
-            found[dataset, protocol] = moved.groupby("search")[metric].mean().dropna(), relu, metric
-    return found
-
-
 def transfer(run: ShownRun) -> pd.DataFrame:
-    runs = run.table("transfer").query("method != 'ReLU'").groupby(["dataset", "protocol"])
-    table = pd.DataFrame(
-        {
-            "Tested on": f"{SETUPS[dataset].title}, {in_words(metric)}",
-            "Winners of": f"{protocol} protocol",
-            "Score": moved.mean(),
-            "ReLU": relu.mean(),
-            "Difference": difference_interval(moved, relu) if len(moved) and len(relu) else None,
-            "Diverged": runs.diverged.mean()[dataset, protocol],
-        }
-        for (dataset, protocol), (moved, relu, metric) in _transfers(run).items()
-    )
+    """By data set and protocol, the searches' mean scores there against ReLU's."""
+    rows = []
+    for dataset, runs in run.table("transfer").groupby("dataset", sort=False):
+        metric = "mcc" if dataset == "german_credit" else SETUPS[dataset].metric
+        relu = runs[runs.method == "ReLU"][metric].dropna()
+        for protocol, moved in runs[runs.method != "ReLU"].groupby("protocol", sort=False):
+            means = moved.groupby("search")[metric].mean().dropna()
+            difference = difference_interval(means, relu) if len(means) and len(relu) else None
+            rows.append(
+                {"Tested on": f"{SETUPS[dataset].title}, {in_words(metric)}"}
+                | {"Winners of": f"{protocol} protocol", "Score": means.mean(), "ReLU": relu.mean()}
+                | {"Difference": difference, "Diverged": moved.diverged.mean()}
+            )
+    table = pd.DataFrame(rows)
     table.attrs["formats"] = {"Difference": "+z.3f", "Diverged": ".0%"}
     return table
 
