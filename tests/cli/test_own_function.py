@@ -17,6 +17,8 @@ SOURCES = {
     "once, when first needed": f"import functools\nread = functools.cache(read)\n"
     f"def value(x): {RARELY.format(values='read()')}",
     "in a module beside it": f"import data\ndef value(x): {RARELY.format(values='data.V')}",
+    "in a compiled function": "import numba\nV = read()\n"
+    "@numba.njit\ndef value(x): return (V * x).sum() if x.sum() <= 1 else -x.sum()",
     "in a class": "class Value:\n    V = read()\n"
     f"    def __call__(self, x): {RARELY.format(values='self.V')}\nvalue = Value()",
 }

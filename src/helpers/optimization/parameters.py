@@ -165,7 +165,7 @@ class DiscreteOptimization(_Comparison):
         return file is not None and file.suffix.lower() == ".py"
 
     def make_problem(self) -> Any:
-        own = self.model_dump(include=set(_OF_OWN_FUNCTION) - {"compile"})
+        own = self.model_dump(include=set(_OF_OWN_FUNCTION))
         return make_problem(self.problem, self.problem_size, self.instance, self.threshold, **own)
 
     def in_effect(self) -> dict[str, Any]:

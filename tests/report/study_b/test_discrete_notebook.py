@@ -186,3 +186,17 @@ def test_export_keeps_each_runs_length_and_best(tsp_run, tmp_path):
     for run in tsp_run.table("runs").itertuples():
         written = exported[f"{run.method} ({run.protocol})"][run.seed]
         assert (written["evals"], written["best"]["y"]) == (run.evaluations, run.best_fitness)
+
+
+def test_exports_of_two_instances_are_two_functions(execute, tsp_run, tmp_path):
+    other = execute("tsp", size=12, instance=1, **BRIEF)
+    folders = [export_run(run, tmp_path / str(n)) for n, run in enumerate((tsp_run, other))]
+    ids = [{json.loads(f.read_text())["function_id"] for f in d.glob("*/*.json")} for d in folders]
+    assert len(ids[0]) == len(ids[1]) == 1
+    assert ids[0] != ids[1]
+
+
+def test_compile_is_a_parameter_of_the_notebook(execute, tmp_path):
+    (tmp_path / "mine.py").write_text("def f(x):\n    return len(object().__doc__) * x.sum()\n")
+    with pytest.raises(ValueError, match="numba cannot compile"):
+        execute("flipflop", problem=f"{tmp_path / 'mine.py'}:f", size=5, compile=True, **BRIEF)

@@ -16,6 +16,7 @@ def export_run(run: RunFolder, destination: str | Path) -> Path:
     rows = pd.concat([run.table("improvements"), run.table("runs")])
     rows["method"] += " (" + rows["protocol"] + ")"
     facts = run.info["problem"]
-    return export_ioh_table(
-        destination, rows[COLUMNS], facts["name"], facts["size"], facts["maximize"]
-    )
+    instance = [facts["threshold"], sorted(run.info["inputs"].values())]
+    instance += [run.parameters[name] for name in ("instance", "space", "values", "low", "high")]
+    about = facts["name"], facts["size"], facts["maximize"]
+    return export_ioh_table(destination, rows[COLUMNS], *about, instance=instance)
