@@ -28,7 +28,6 @@ SOURCES = {
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("helpers.optimization.sweeps.jobs._FILES_READ", {})
     np.savetxt("values.txt", np.ones(30))
     (tmp_path / "data.py").write_text("import numpy as np\nV = np.loadtxt('values.txt')\n")
     return tmp_path
@@ -43,6 +42,7 @@ def interrupted():
     """The first sweep of a run that then never finishes."""
     p = DiscreteOptimization(problem="mine.py:value", size=30, workers=1)
     problem, cache = Run(p).load_own_code(p.make_problem)
+    problem.fitness(np.zeros(30, int))  # as the notebook's opening example does
     return sweep(problem, HillClimbing(), 2, 400, cache=cache, workers=1).runs
 
 

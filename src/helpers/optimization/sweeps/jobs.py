@@ -9,7 +9,7 @@ import numpy as np
 
 from helpers.optimization import Genetic, optimize
 from helpers.runs.digests import value_digest
-from helpers.runs.storage.resuming import watching_files
+from helpers.runs.storage.resuming import opened_files
 
 from .recording import Outcome, outcome_of
 from .training import Training
@@ -19,7 +19,6 @@ _TOTALS = {
     "evaluations": "evaluations",
     "elapsed_seconds": "run_seconds",
 }
-_FILES_READ: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,8 @@ def _contents(value: Any) -> Any:
 
 def perform_watched(problems: Mapping[str, Any], job: Job) -> Outcome:
     """Also say which files have been read, in this job or for it in an earlier one."""
-    with watching_files(_FILES_READ):
-        return perform(problems, job) | {"files": dict(_FILES_READ)}
+    files = opened_files()
+    return perform(problems, job) | {"files": dict(files)}
 
 
 def perform(problems: Mapping[str, Any], job: Job) -> Outcome:

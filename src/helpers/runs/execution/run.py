@@ -20,7 +20,7 @@ from helpers.runs.storage.cache import Cache
 from helpers.runs.storage.folder import FIGURE_DPI, FORMULA_START, SUMMARY, RunFolder, figure_file
 from helpers.runs.storage.privacy import path_scrubber
 from helpers.runs.storage.provenance import provenance
-from helpers.runs.storage.resuming import ResumeCache, loaded_digest, watching_files
+from helpers.runs.storage.resuming import ResumeCache, loaded_digest, opened_files
 from helpers.runs.storage.writing import HANDOVER_VARIABLE, check_replaceable, reserved, store
 from helpers.runs.workers.jobs import Workers
 from helpers.runs.workers.processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
@@ -127,10 +127,10 @@ class Run(Generic[Model]):
 
     def load_own_code(self, load: Callable[[], Any]) -> tuple[Any, Cache]:
         """Return what `load` makes of a user's code, and a cache that lasts until the run ends."""
-        with watching_files({}) as files:
-            loaded = load()
+        opened_files().clear()
+        loaded = load()
         ours = logic_digest(type(self.parameters).__module__.rpartition(".")[0])
-        ingredients = self._info["identity"], ours, files, loaded_digest(loaded)
+        ingredients = self._info["identity"], ours, loaded_digest(loaded)
         self._resuming = ResumeCache("unfinished", *ingredients)
         if os.environ.get(FORCE_VARIABLE):
             self._resuming.path.unlink(missing_ok=True)

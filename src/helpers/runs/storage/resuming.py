@@ -10,8 +10,7 @@ import os
 import pickle
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +18,15 @@ from helpers.runs.workers.sharing import Packer
 
 from .cache import Cache, cache_folder
 
-Stamps = dict[str, str]
-
-_watchers: list[Stamps] = []
+_opened: dict[str, str] = {}  # each file that this process has read, as it first found it
 
 
 class ResumeCache(Cache):
-    """A cache whose values each have `files`: the stamps of what was opened to compute them."""
+    """A cache whose values each have `files`: what `opened_files` gave where they were computed."""
+
+    def put_many(self, values: Mapping[str, Any]) -> None:
+        # What this process has loaded may have travelled to the worker.
+        super().put_many({key: x | {"files": x["files"] | _opened} for key, x in values.items()})
 
     def get_many(self, keys: Iterable[str]) -> dict[str, Any]:
         current = functools.cache(_stamp)
@@ -36,15 +37,10 @@ class ResumeCache(Cache):
         }
 
 
-@contextmanager
-def watching_files(stamps: Stamps) -> Iterator[Stamps]:
-    """Note in `stamps` each file that is opened for reading, as it was when first opened."""
+def opened_files() -> dict[str, str]:
+    """Return the record of the user's files that this process has read since the first call."""
     _listen()
-    _watchers.append(stamps)
-    try:
-        yield stamps
-    finally:
-        _watchers.pop()
+    return _opened
 
 
 @functools.cache  # a hook cannot be removed, so there is only ever one
@@ -53,12 +49,12 @@ def _listen() -> None:
     foreign = tuple(f"{folder}/" for folder in (*installed, "/proc", "/sys", "/dev"))
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watchers and event in ("open", "sqlite3.connect"):
+        if event in ("open", "sqlite3.connect"):
             is_written = event == "open" and arguments[2] & os.O_WRONLY
             if not is_written and not isinstance(arguments[0], int):
                 path = str(Path(os.fsdecode(arguments[0])).absolute())
                 if not path.startswith(foreign) and "__pycache__" not in path:
-                    _watchers[-1].setdefault(path, _stamp(path))
+                    _opened.setdefault(path, _stamp(path))
 
     sys.addaudithook(hear)
 
