@@ -45,15 +45,16 @@ def opened_files() -> dict[str, str]:
 
 @functools.cache  # a hook cannot be removed, so there is only ever one
 def _listen() -> None:
-    installed = (sys.prefix, sys.base_prefix, Path(__file__).parents[2], cache_folder())
+    installed = (sys.prefix, sys.base_prefix, Path(__file__).parents[2])
     foreign = tuple(f"{folder}/" for folder in (*installed, "/proc", "/sys", "/dev"))
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         if event in ("open", "sqlite3.connect"):
             is_written = event == "open" and arguments[2] & os.O_WRONLY
-            if not is_written and not isinstance(arguments[0], int):
+            if not is_written and not isinstance(arguments[0], int) and arguments[0] not in _opened:
                 path = str(Path(os.fsdecode(arguments[0])).absolute())
-                if not path.startswith(foreign) and "__pycache__" not in path:
+                is_cached = "__pycache__" in path or path.startswith(f"{cache_folder()}/")
+                if not is_cached and not path.startswith(foreign):
                     _opened.setdefault(path, _stamp(path))
 
     sys.addaudithook(hear)
