@@ -91,6 +91,12 @@ def test_names_that_clash_are_kept_apart():
     assert (curves["current_temperature"].dropna() <= curves["temperature"].max()).all()
 
 
+def test_algorithms_that_differ_only_in_a_function_are_not_pooled():
+    schedules = grid(Annealing, schedule=[lambda step: 1e9, lambda step: 1e-9])
+    runs = sweep(OneMax(30), schedules, 2, 1000, workers=1).runs
+    assert Ranking(runs).ranking == ["SA, #2", "SA"]
+
+
 def test_a_run_can_stop_at_its_own_problems_optimum():
     runs = sweep(
         [OneMax(10), OneMax(20)], HillClimbing(), 2, 10**5, target="optimum", workers=1

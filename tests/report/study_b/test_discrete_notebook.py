@@ -73,7 +73,7 @@ def test_the_answer_the_summary_and_the_chapter_give_one_statistic(tsp_run):
 
 
 def test_a_run_stores_its_figures_with_the_answers_first(tsp_run):
-    assert [*tsp_run.figures][:3] == ["final-results", "convergence-by-evaluations", "best-tour"]
+    assert [*tsp_run.figures][:3] == ["final_results", "convergence_by_evaluations", "best_tour"]
     for name in tsp_run.figures:
         assert tsp_run.read(f"figures/{name}.pdf").startswith(b"%PDF")
         assert tsp_run.read(f"figures/{name}.png").startswith(b"\x89PNG")

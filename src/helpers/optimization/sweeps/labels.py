@@ -33,9 +33,13 @@ def algorithm_labels(algorithms: list[Any], names: list[str] | None) -> Labels:
         families.setdefault(method, []).append(algorithm)
     telling = {method: _varying(family) for method, family in families.items()}
     labels, varying = [], _varying(algorithms)
+    seen: Counter[tuple[str, str]] = Counter()
     for method, algorithm in zip(methods, algorithms, strict=True):
         own = {key: x for key, x in _settings(algorithm).items() if key in varying}
         variant = ", ".join(f"{key}={x}" for key, x in own.items() if key in telling[method])
+        seen[method, variant] += 1
+        if seen[method, variant] > 1:  # they may differ in what has no name, such as two lambdas
+            variant = f"{variant} #{seen[method, variant]}".strip()
         labels.append({"method": method, "variant": variant} | own)
     return labels
 

@@ -31,14 +31,23 @@ def named(method: str) -> str:
     return method if method[:2].isupper() else method[0].lower() + method[1:]
 
 
+def _with_variants_apart(rows: pd.DataFrame) -> pd.DataFrame:
+    """Make each variant a method of its own, and refuse rows that must not be pooled."""
+    for column in {"problem", "protocol", "engine"}.intersection(rows):
+        if rows[column].nunique() > 1:
+            raise ValueError(f"A ranking is of one {column}. Choose its rows first.")
+    if rows.empty:
+        raise ValueError("There are no runs to rank.")
+    if "variant" not in rows:
+        return rows
+    return rows.assign(method=(rows["method"] + ", " + rows["variant"]).str.rstrip(", "))
+
+
 class Ranking:
     """The methods of a sweep's `runs` on one problem, by the interquartile mean of `column`."""
 
     def __init__(self, runs: pd.DataFrame, column: str = "best_fitness") -> None:
-        if "problem" in runs and runs["problem"].nunique() > 1:
-            raise ValueError("A ranking is of one problem. Choose its rows first.")
-        if "variant" in runs:
-            runs = runs.assign(method=(runs["method"] + ", " + runs["variant"]).str.rstrip(", "))
+        runs = _with_variants_apart(runs)
         self.runs, self.column = runs, column
         first = runs.iloc[0]
         self.sign, self.units = 1 if first["maximize"] else -1, first["measure"]
@@ -124,6 +133,7 @@ class AccuracyRanking:
     """The methods of a sweep of one `Training`, by their mean test accuracy."""
 
     def __init__(self, runs: pd.DataFrame, test_rows: pd.DataFrame) -> None:
+        runs, test_rows = map(_with_variants_apart, (runs, test_rows))
         self.runs = runs
         by_row = test_rows.groupby(["method", "row"], as_index=False)["correct"].mean()
         self._correct = by_method(by_row, "correct")

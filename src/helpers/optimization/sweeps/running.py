@@ -109,7 +109,7 @@ def sweep(
     if checkpoints is None:
         last = budget or iterations
         checkpoints = log_grid(last) if isinstance(last, int | float) and last >= 1 else ()
-    keys = [problem_key(problem, place, bool(cache)) for place, problem in enumerate(problems)]
+    keys = [problem_key(x, place, bool(cache) and _is_ours(x)) for place, x in enumerate(problems)]
     goals = [problem.optimum if target == "optimum" else target for problem in problems]
     about = problem_labels(problems, names), algorithm_labels(algorithms, methods)
     labels, jobs = [], []
