@@ -52,8 +52,8 @@ bench: $(READY) ## Time evobook beside its peers
 	$(RUN) benchmarks
 
 docs: $(READY) ## Write docs/parameters.md and the README's figure
-	$(RUN) helpers.book.parameters_page
-	$(RUN) helpers.book.readme_figure
+	$(RUN) scripts.parameters_page
+	$(RUN) scripts.readme_figure
 
 setup: $(READY) ## Install evobook and its pinned dependencies in .venv
 

@@ -14,10 +14,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from helpers import cli
-from helpers.book.parameters_page import parameters_page
 from helpers.runs import Project
 from helpers.runs.planning.plan import make_plan
 from helpers.runs.planning.project import PROFILES
+from scripts.parameters_page import parameters_page
 
 ROOT = Path(__file__).parents[2]
 PROJECT = Project(ROOT, ROOT)

@@ -1,0 +1,1 @@
+"""The maintainers' scripts, which `make docs` runs."""
