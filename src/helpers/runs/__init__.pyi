@@ -9,4 +9,4 @@ from .progress import progress_bar as progress_bar
 from .storage.cache import Cache as Cache
 from .storage.cache import cache_folder as cache_folder
 from .storage.folder import RunFolder as RunFolder
-from .workers.jobs import Workers as Workers
+from .workers.mapping import Workers as Workers

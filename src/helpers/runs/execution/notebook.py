@@ -1,36 +1,29 @@
 """Executing a notebook with papermill."""
 
 import logging
-import os
 import re
-import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from helpers.runs.planning.plan import is_parameters_cell
-from helpers.runs.progress import TERMINAL_VARIABLE
-from helpers.runs.workers.processes import ONE_CORE, PARENT_VARIABLE
 
-from .kernel import PrivateKernel
-from .sockets import socket_folder
+from .private_kernel import started_kernel
 
 # evobook raises these, with messages that stand by themselves.
 _OWN_ERRORS = ("ValueError", "OSError", "ChildProcessError")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
-class NotebookError(ValueError):
-    """A notebook did not run to its end. The exception's notes hold the details."""
-
-
 def execute_notebook(
     path: Path, parameters: Mapping[str, Any], environment: Mapping[str, str]
 ) -> dict[str, Any]:
-    """Return the executed notebook, less its libraries' warnings; progress goes to stderr."""
-    with tempfile.TemporaryFile() as log, _started_kernel(environment, log.fileno()) as kernel:
+    """Return the executed notebook, less its libraries' warnings; progress goes to stderr.
+
+    If it does not run to its end, the notes of the ValueError hold the details.
+    """
+    with tempfile.TemporaryFile() as log, started_kernel(environment, log.fileno()) as kernel:
         # Imported only now, because that takes as long as the kernel needs to start.
         import nbformat
         import papermill
@@ -52,11 +45,11 @@ def execute_notebook(
             )
         except papermill.PapermillExecutionError as error:
             cause = error.evalue if error.ename in _OWN_ERRORS else f"{error.ename}: {error.evalue}"
-            failure = NotebookError(f"{path.name} stopped in cell {error.exec_count}. {cause}")
+            failure = ValueError(f"{path.name} stopped in cell {error.exec_count}. {cause}")
             failure.add_note(_COLOUR.sub("", "\n".join(error.traceback)))
             raise failure from None
         except DeadKernelError:
-            failure = NotebookError(
+            failure = ValueError(
                 f"The process of {path.name} died, most likely for lack of memory. "
                 "The same command resumes the run; fewer workers need less memory."
             )
@@ -69,22 +62,3 @@ def execute_notebook(
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     return executed
-
-
-@contextmanager
-def _started_kernel(environment: Mapping[str, str], log: int) -> Iterator[PrivateKernel]:
-    with socket_folder() as sockets:
-        kernel = PrivateKernel(Path(sockets))
-        terminal = os.dup(sys.__stderr__.fileno())  # type: ignore[union-attr]
-        ours = {TERMINAL_VARIABLE: str(terminal), PARENT_VARIABLE: str(os.getpid())}
-        try:
-            kernel.start_kernel(
-                env={**os.environ, **ONE_CORE, **ours, **environment},
-                pass_fds=[terminal],
-                stdout=log,
-                stderr=log,
-            )
-            yield kernel
-        finally:
-            os.close(terminal)
-            kernel.stop()

@@ -22,7 +22,7 @@ from helpers.runs.storage.privacy import path_scrubber
 from helpers.runs.storage.provenance import provenance
 from helpers.runs.storage.resuming import ResumeCache, loaded_digest, opened_files
 from helpers.runs.storage.writing import HANDOVER_VARIABLE, check_replaceable, reserved, store
-from helpers.runs.workers.jobs import Workers
+from helpers.runs.workers.mapping import Workers
 from helpers.runs.workers.processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
 from helpers.text import escape_markdown
 
