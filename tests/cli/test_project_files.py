@@ -104,7 +104,7 @@ def test_a_documented_command_is_accepted(words, tmp_path, monkeypatch):
         options = cli.main.commands[command].make_context(command, arguments).params
         if command == "run":
             monkeypatch.setattr(
-                "helpers.runs.planning.plan.identity", lambda _: "without the user's files"
+                "helpers.runs.Parameters.identity", lambda _: "without the user's files"
             )
             monkeypatch.chdir(tmp_path)
             for _, value in options["pairs"]:

@@ -28,7 +28,7 @@ from helpers.report.claims import claim_box
 from helpers.report.myst import Myst
 from helpers.runs.storage.folder import FIGURE_DPI, figure_file
 
-from .table_cells import as_csv, cell_text, flatten, is_numeric
+from .table_cells import as_csv, cell_text, flatten, holds_numbers
 
 
 class PageError(SphinxError):
@@ -182,7 +182,7 @@ class ShowTable(_OfExpression):
     def _cells(self, frame: pd.DataFrame) -> nodes.tgroup:
         formats = frame.attrs.get("formats", {})
         specs = [formats.get(name, self.options.get("format", "")) for name in frame.columns]
-        kinds = ["number" if is_numeric(column) else "words" for _, column in frame.items()]
+        kinds = ["number" if holds_numbers(column) else "words" for _, column in frame.items()]
 
         def row(values: Any, specs: list[str]) -> nodes.row:
             texts = [cell_text(value, spec) for value, spec in zip(values, specs, strict=True)]

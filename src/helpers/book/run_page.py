@@ -1,8 +1,10 @@
 """What the page of one of the reader's own runs shows."""
 
+import math
 import os
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from helpers.plots.marks import words
@@ -77,7 +79,5 @@ def results(summary: pd.DataFrame) -> list[pd.DataFrame]:
             table[value] = [e[0] if pd.isna(e[0]) else Estimate(*e) for e in estimates]
     labels = [name for name in _LABELS if name in table]
     values = [name for name in table if name not in labels]
-    count = max(1, -(-len(values) // _COLUMNS_THAT_FIT))
-    size = max(1, -(-len(values) // count))
-    parts = [table[[*labels, *values[n * size : (n + 1) * size]]] for n in range(count)]
-    return [part.rename(columns=words) for part in parts]
+    count = max(1, math.ceil(len(values) / _COLUMNS_THAT_FIT))
+    return [table[[*labels, *part]].rename(columns=words) for part in np.array_split(values, count)]

@@ -1,13 +1,12 @@
 """A DataFrame as the cells of a page's table, and as the CSV file behind it."""
 
-import re
 from collections.abc import Callable
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from helpers.runs.storage.folder import FORMULA_START
+from helpers.runs.storage.folder import spreadsheet_text
 from helpers.statistics import Estimate
 from helpers.text import number
 
@@ -17,7 +16,7 @@ def flatten(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=all(name is None for name in table.index.names))
 
 
-def is_numeric(column: pd.Series) -> bool:
+def holds_numbers(column: pd.Series) -> bool:
     """Say whether a column holds only numbers and estimates."""
     values = column.dropna()
     return all(isinstance(x, Real | Estimate) and not isinstance(x, bool) for x in values)
@@ -36,21 +35,20 @@ def cell_text(value: object, spec: str = "") -> str:
     return format(value, spec) if isinstance(value, Estimate) else str(value)
 
 
-def as_csv(table: pd.DataFrame, plain: Callable[[str], str] = str) -> bytes:
+def as_csv(table: pd.DataFrame, plain: Callable[[str], str]) -> bytes:
     """Write `table` at full precision, with three columns for each column of estimates.
 
     Text passes through `plain`, and gets an apostrophe if a spreadsheet would run it as a formula.
     """
 
     def safe(value: object) -> object:
-        if not isinstance(value, str | Estimate):
-            return value
-        text = plain(value) if isinstance(value, str) else str(value)
-        return f"'{text}" if re.match(FORMULA_START, text) else text
+        if isinstance(value, str):
+            return spreadsheet_text(plain(value))
+        return spreadsheet_text(value) if isinstance(value, Estimate) else value
 
     columns: list[pd.Series] = []
     for name, column in table.items():
-        if is_numeric(column) and any(isinstance(x, Estimate) for x in column):
+        if holds_numbers(column) and any(isinstance(x, Estimate) for x in column):
             estimates = [
                 x if isinstance(x, Estimate) else Estimate(x, np.nan, np.nan) for x in column
             ]

@@ -12,12 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from helpers.runs.digests import logic_digest
-from helpers.runs.planning.identity import identity, input_digests
 from helpers.runs.planning.parameters import Parameters
 from helpers.runs.planning.project import named_runs_folder
-from helpers.runs.progress import progress_bar, say
+from helpers.runs.progress import say
 from helpers.runs.storage.cache import Cache
-from helpers.runs.storage.folder import FIGURE_DPI, FORMULA_START, SUMMARY, RunFolder, figure_file
+from helpers.runs.storage.folder import (
+    FIGURE_DPI,
+    SUMMARY,
+    RunFolder,
+    figure_file,
+    spreadsheet_text,
+)
 from helpers.runs.storage.privacy import path_scrubber
 from helpers.runs.storage.provenance import provenance
 from helpers.runs.storage.resuming import ResumeCache, loaded_digest, opened_files
@@ -28,7 +33,6 @@ from helpers.text import escape_markdown
 
 if TYPE_CHECKING:
     import pandas as pd
-    from tqdm import tqdm
 
 # Under `evobook run --force`, nothing that a user's code has computed is reused.
 FORCE_VARIABLE = "EVOBOOK_FORCE"
@@ -83,8 +87,8 @@ class Run(Generic[Model]):
             "experiment": None,
             "profile": None,
             "parameters": parameters.settings(),
-            "inputs": input_digests(parameters),
-            "identity": identity(parameters),
+            "inputs": parameters.input_digests(),
+            "identity": parameters.identity(),
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
             **provenance(),
         }
@@ -144,10 +148,6 @@ class Run(Generic[Model]):
         """Show `line` in the notebook, and in the terminal at once."""
         say(line)
 
-    def progress(self, description: str, total: float) -> "tqdm":
-        """Return a progress bar, for use in `with`, that estimates the time left."""
-        return progress_bar(description, total)
-
     def finish(
         self, summary: "pd.DataFrame", answer: str = "", lead: Sequence[str] = ()
     ) -> RunFolder:
@@ -161,7 +161,7 @@ class Run(Generic[Model]):
         summary = summary.infer_objects()
         text = list(summary.select_dtypes(exclude=["number", "bool"]).columns)
         for column in text:
-            summary[column] = summary[column].map(_as_spreadsheet_text, na_action="ignore")
+            summary[column] = summary[column].map(spreadsheet_text, na_action="ignore")
         info = self._notes | self._info
         info |= {
             "workers": self.workers.count,
@@ -203,7 +203,3 @@ def _checked_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w-]*", name):
         raise ValueError(f"A table or figure's name takes letters, digits, _ and -, not {name!r}.")
     return name
-
-
-def _as_spreadsheet_text(value: Any) -> str:
-    return f"'{value}" if re.match(FORMULA_START, str(value)) else str(value)

@@ -15,7 +15,9 @@ from pydantic import (
     field_validator,
 )
 
+from helpers.runs.digests import file_digest, value_digest
 from helpers.runs.names import unknown_name
+from helpers.runs.storage.privacy import path_scrubber
 
 # These say where a run happens, and change none of its results.
 PLACEMENT = frozenset({"workers", "scheduler", "out"})
@@ -74,6 +76,20 @@ class Parameters(BaseModel):
     def in_effect(self) -> dict[str, Any]:
         """Return `settings`, with each None that stands for a value replaced by that value."""
         return self.settings()
+
+    def input_digests(self) -> dict[str, str]:
+        """Return the SHA-256 of each input file, under its name without private parts."""
+        files = self.input_files()
+        for file in files:
+            if not file.expanduser().is_file():
+                raise ValueError(f"There is no file {str(file)!r}.")
+        scrub = path_scrubber(files)
+        return {scrub(str(file)): file_digest(file.expanduser()) for file in files}
+
+    def identity(self) -> str:
+        """Hash all that the user chose and that can change a result."""
+        settings = path_scrubber(self.input_files())(self.settings())
+        return value_digest(type(self).__name__, settings, self.input_digests())
 
     @field_validator("*", mode="wrap")
     @classmethod

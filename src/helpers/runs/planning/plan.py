@@ -12,7 +12,6 @@ from helpers.runs.names import unknown_name
 from helpers.runs.storage.folder import RunFolder
 from helpers.runs.storage.provenance import library_versions
 
-from .identity import identity
 from .parameters import Parameters
 from .project import DEFAULT_PROFILE, PROFILES, Project, template_folder
 
@@ -85,7 +84,7 @@ def make_plan(
 
     model = project.notebooks[notebook].load("model")
     parameters = model.checked({**defaults, **overrides})
-    request = identity(parameters)
+    request = parameters.identity()
     default_folder = None
     if experiment and profile and parameters.settings() == model.checked(defaults).settings():
         default_folder = project.default_folder(target, profile).resolve()

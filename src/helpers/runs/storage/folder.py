@@ -4,6 +4,7 @@ import functools
 import hashlib
 import io
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ FORMAT_VERSION = 1
 FIGURE_DPI = 150
 INFO, SUMMARY, NOTEBOOK = "run.json", "summary.csv", "notebook.ipynb"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
-FORMULA_START = r"'*[=+\-@\t\r]"
+_FORMULA_START = r"'*[=+\-@\t\r]"
 
 # The table that lists every method of the summary, in the folders that have no checksums.
 _SUMMARIZED = {"activation_search": "finals", "discrete_optimization": "runs", "nn_weights": "runs"}
@@ -30,6 +31,11 @@ def checksum(content: bytes) -> str:
 def info_checksum(info: Mapping[str, Any]) -> str:
     """The checksum that `run.json` holds of itself, which covers all but the checksums."""
     return checksum(json.dumps({**info, "checksums": None}, sort_keys=True).encode())
+
+
+def spreadsheet_text(value: object) -> str:
+    """Write a value as a cell that no spreadsheet runs as a formula."""
+    return f"'{value}" if re.match(_FORMULA_START, str(value)) else str(value)
 
 
 def figure_file(name: str, kind: str) -> str:
@@ -94,7 +100,7 @@ class RunFolder:
             na_values=[""],
         )
         for column in text:
-            frame[column] = frame[column].str.replace(f"^'(?={FORMULA_START})", "", regex=True)
+            frame[column] = frame[column].str.replace(f"^'(?={_FORMULA_START})", "", regex=True)
         if "checksums" not in self.info and self._lacks_rows(frame):
             raise self._damage(SUMMARY, "is cut short")
         return frame
