@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.datasets import Dataset, load_dataset, read_table
+from helpers.datasets import Dataset, load_dataset
 from helpers.runs.planning.project import template_folder
 
 CLEAN = """\
@@ -115,14 +115,14 @@ def test_two_sheets_with_tables_are_ambiguous(frame, tmp_path):
         for name in ("train", "test"):
             frame.to_excel(workbook, sheet_name=name)
     with pytest.raises(ValueError, match="'train', 'test' each hold a table"):
-        read_table(tmp_path / "a.xlsx")
+        load_dataset(tmp_path / "a.xlsx", "left")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
 def test_a_damaged_file_is_refused_by_name(tmp_path, name):
     (tmp_path / name).write_text(CLEAN, encoding="utf-8")
     with pytest.raises(ValueError, match=name):
-        read_table(tmp_path / name)
+        load_dataset(tmp_path / name, "left")
 
 
 def test_a_file_without_a_header_keeps_its_first_row(load):
@@ -245,7 +245,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.csv").open("wb") as file:
         file.truncate(600_000_000)
     with pytest.raises(ValueError, match="600 MB"):
-        read_table(tmp_path / "a.csv")
+        load_dataset(tmp_path / "a.csv", "left")
 
 
 @pytest.mark.parametrize(

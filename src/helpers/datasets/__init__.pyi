@@ -6,5 +6,4 @@ from .scaling import Scaler as Scaler
 from .scaling import fit_scaler as fit_scaler
 from .splits import split_rows as split_rows
 from .splits import subsample_rows as subsample_rows
-from .table_files import read_table as read_table
 from .table_parameters import TableParameters as TableParameters

@@ -103,11 +103,14 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
     )
     numbers = np.arange(1, table.num_rows + len(irregular) + 1)
     rows = np.delete(numbers, [number - 1 for number in irregular])
-    line_ends = max(text.count(end, 0, -1) for end in "\r\n") - text.endswith("\r\n")
-    if len(numbers) <= line_ends:  # some row takes several lines
+    if '"' in text and len(numbers) < _count_lines(text):  # some row takes several lines
         _refuse_stray_quotes(text, separator, width)
     filled = {row: line for row, line in irregular.items() if line.strip(f" \t{separator}")}
     return Cells(table.columns, rows, separator, ()), filled
+
+
+def _count_lines(text: str) -> int:
+    return 1 + max(text.count(end, 0, -1) for end in "\r\n") - text.endswith("\r\n")
 
 
 def _refuse_stray_quotes(text: str, separator: str, width: int) -> None:

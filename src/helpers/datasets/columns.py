@@ -2,15 +2,21 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .limits import MAX_MAGNITUDE
-from .numbers import MISSING, MISSING_AMONG_NUMBERS, is_number
-from .table_files import tidy
+from .numbers import MISSING, MISSING_AMONG_NUMBERS, is_number, parse_numbers
+from .options import Decimal
 
+Columns = dict[str, pd.Series]
+
+_TEXT = pd.StringDtype("pyarrow")
 IDENTIFIER_WORDS = {"id", "uuid", "guid"}
 COUNTER_WORDS = {"index", "key", "no", "nr", "num", "number", "code", "row", "ref", "account"}
 RUN_TOGETHER_ID = re.compile(r"\w{3,}[^aiou]id")  # customerid, but not prepaid or steroid
@@ -30,25 +36,29 @@ NEARLY_A_NUMBER = re.compile(
 )
 
 
-def words(name: str) -> list[str]:
+def tidy(text: str) -> str:
+    """The text with plain spaces and one spelling for each accent."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def words_in(name: str) -> list[str]:
     """The lower-case words of a name, whether in snake case, camel case or prose."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold())
 
 
-def find_column(frame: pd.DataFrame, name: object, role: str) -> str:
+def find_column(columns: Columns, name: object, role: str) -> str:
     """The column that `name` means, whatever its case, spaces and underscores."""
     wanted = tidy(str(name))
-    if wanted in frame.columns:
+    if wanted in columns:
         return wanted
-    key = "".join(words(wanted))
-    matches = [column for column in frame.columns if key and "".join(words(column)) == key]
+    key = "".join(words_in(wanted))
+    matches = [column for column in columns if key and "".join(words_in(column)) == key]
     if len(matches) == 1:
         return matches[0]
-    close = matches or difflib.get_close_matches(wanted, list(frame.columns), 1)
+    close = matches or difflib.get_close_matches(wanted, columns, 1)
     hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
     raise ValueError(
-        f"{role} names {wanted!r}, which is not a column.{hint} "
-        f"The columns are {quoted(frame.columns)}."
+        f"{role} names {wanted!r}, which is not a column.{hint} The columns are {quoted(columns)}."
     )
 
 
@@ -63,12 +73,36 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
+def is_declared_categories(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def with_numbers_parsed(
+    columns: Columns,
+    decimal: Decimal = "auto",
+    separator: str | None = None,
+    labels: Collection[str] = (),
+) -> Columns:
+    """Make each column numbers or text. Declared categories stay so, and `labels` as spelled."""
+    texts = {}
+    for name, column in columns.items():
+        if not is_numeric(column) and not is_declared_categories(column):
+            text = pa.chunked_array(pa.array(column.array.astype(_TEXT, copy=False)))
+            texts[name] = pc.utf8_trim_whitespace(text.fill_null("")).combine_chunks()
+    numbers = parse_numbers({n: t for n, t in texts.items() if n not in labels}, decimal, separator)
+    parsed = dict(columns)
+    for name, text in texts.items():
+        values = numbers[name] if name in numbers else pd.arrays.ArrowStringArray(text)
+        parsed[name] = pd.Series(values, columns[name].index, name=name, copy=False)
+    return parsed
+
+
 def reason_to_leave_out(column: pd.Series, is_unnamed: bool = False) -> str | None:
     """Why the column is no feature, or None if it is one.
 
     An identifier often follows the order in which rows were collected, and so leaks the target.
     """
-    name = words(str(column.name))
+    name = words_in(str(column.name))
     if IDENTIFIER_WORDS.intersection(name[:1] + name[-1:]):
         return "an identifier"
     if is_numeric(column):
@@ -84,13 +118,12 @@ def reason_to_leave_out(column: pd.Series, is_unnamed: bool = False) -> str | No
         is_identifier = _numbers_identify_rows(values, bool(counts or is_unnamed))
         return "an identifier" if is_identifier else None
 
-    present = column[~column.astype("string").str.lower().isin(MISSING)].dropna()
-    distinct = pd.Series(present.unique()).astype(str)
-    if distinct.empty:
+    counts = _counts(column, MISSING)
+    if counts.empty:
         return "empty"
-    if np.mean([bool(DATE.fullmatch(text)) for text in distinct[:200]]) > 0.5:
+    if np.mean([bool(DATE.fullmatch(str(text))) for text in counts.index[:200]]) > 0.5:
         return "dates or times"
-    if len(distinct) > max(5, len(present) / 2) and not _is_mostly_numbers(present):
+    if len(counts) > max(5, counts.sum() / 2) and not _is_mostly_numbers(column):
         return "an identifier or free text"
     return None
 
@@ -115,10 +148,16 @@ def _numbers_identify_rows(values: np.ndarray, named_so: bool) -> bool:
     )
 
 
+def _counts(column: pd.Series, missing: Collection[str]) -> pd.Series:
+    """How often each value occurs, in order of appearance, but for the signs of a gap."""
+    counts = column.value_counts(sort=False)
+    return counts[(counts > 0) & ~counts.index.astype(_TEXT).str.lower().isin(missing)]
+
+
 def _is_mostly_numbers(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if is_declared_categories(column):
         return False
-    counts = column[~column.str.lower().isin(MISSING_AMONG_NUMBERS)].value_counts()[:1000]
+    counts = _counts(column, MISSING_AMONG_NUMBERS).nlargest(1000)
     numeric = np.array(
         [is_number(text) or bool(NEARLY_A_NUMBER.fullmatch(text)) for text in counts.index], bool
     )
@@ -149,9 +188,10 @@ def check_numbers(column: pd.Series, way_out: str = "") -> None:
 
 def has_leading_zeros(numbers: pd.Series, spelled: pd.Series) -> bool:
     """Whether whole numbers are written as 007 is, which makes them codes. 07 may be a month."""
-    if is_numeric(spelled) or (numbers.to_numpy() % 1 > 0).any():
+    values = numbers.to_numpy()
+    if is_numeric(spelled) or (np.floor(values) < values).any():
         return False
-    return bool(spelled.astype("string").str.fullmatch(r"0\d\d+").any())
+    return bool(pd.Series(spelled.unique(), dtype=_TEXT).str.fullmatch(r"0\d\d+").any())
 
 
 def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series, list[str]]:
@@ -160,7 +200,7 @@ def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series,
     Labels that differ only in case, spacing or a final full stop are one, under their commonest
     spelling, unless `verbatim`, or the column is declared to hold categories.
     """
-    verbatim = verbatim or isinstance(column.dtype, pd.CategoricalDtype)
+    verbatim = verbatim or is_declared_categories(column)
     counts = column.value_counts()
     counts = counts[counts > 0]
     if is_numeric(column):
@@ -189,3 +229,10 @@ def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series,
     recode = np.array([*(position.get(labels.get(value, ""), -1) for value in distinct), -1])
     values = pd.Categorical.from_codes(recode[codes], pd.Index(categories, dtype=object))
     return pd.Series(values, column.index, name=column.name), merged
+
+
+def merged_note(name: str, merged: list[str]) -> str:
+    return (
+        f"In {name!r}, merged {quoted(merged, 5)} with other spellings of the same label. "
+        "To keep them apart, name the column in categorical."
+    )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .from_table import from_arrays
+from .from_arrays import read_arrays
 from .options import TaskChoice
 
 Task = Literal["binary", "multiclass", "regression"]
@@ -52,7 +52,11 @@ class Dataset:
 
         A data frame's columns are treated as a file's are. Every column of a matrix is kept.
         """
-        return Dataset(name, **from_arrays(x, y, task, positive))
+        features, target = read_arrays(x, y, task, positive)
+        notes = target.notes + features.notes
+        return Dataset(
+            name, features.values, target.values, target.classes, features.names, notes=notes
+        )
 
     def __len__(self) -> int:
         return len(self.target)

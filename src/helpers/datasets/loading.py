@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from . import named
+from .columns import Columns, find_column, quoted, with_numbers_parsed
 from .dataset import Dataset
+from .feature_columns import read_features
 from .files import naming, unzipped_name
-from .from_table import from_table
 from .options import NAMED_SETS, Decimal, TaskChoice, check_source
-from .table_files import read_as_spelled
+from .table_files import Table, read_as_spelled
+from .target_column import read_target
 
 
 def load_dataset(
@@ -51,14 +55,31 @@ def load_dataset(
 
     path = Path(source).expanduser()
     with naming(path):
-        contents = from_table(
-            read_as_spelled(path),
-            target,
-            ignore=ignore,
-            categorical=categorical,
-            numeric=numeric,
-            task=task,
-            positive=positive,
-            decimal=decimal,
-        )
-    return Dataset(unzipped_name(path).stem, **contents)
+        table = read_as_spelled(path)
+        if target is None or target == "":
+            raise ValueError(f"Set target to the column to predict: {quoted(table.columns)}.")
+        target = find_column(table.columns, target, "target")
+        ignored = _named(table, ignore, "ignore") - {target}
+        as_labels = _named(table, categorical, "categorical")
+        as_numbers = _named(table, numeric, "numeric")
+        if task == "regression":
+            as_labels.discard(target)
+        elif target in as_labels and task == "auto":
+            task = "classification"
+
+        spelled = {name: c for name, c in table.columns.items() if name not in ignored}
+        parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
+        y = read_target(parsed.pop(target), spelled[target], task, positive, target in as_labels)
+        parsed, spelled = _rows(parsed, y.present), _rows(spelled, y.present)
+        x = read_features(parsed, spelled, as_labels, as_numbers, table.index_column)
+    notes = table.notes + y.notes + x.notes
+    return Dataset(unzipped_name(path).stem, x.values, y.values, y.classes, x.names, notes=notes)
+
+
+def _named(table: Table, names: Sequence[str], option: str) -> set[str]:
+    names = [names] if isinstance(names, str) else names
+    return {find_column(table.columns, name, option) for name in names}
+
+
+def _rows(columns: Columns, kept: np.ndarray) -> Columns:
+    return columns if kept.all() else {name: column[kept] for name, column in columns.items()}

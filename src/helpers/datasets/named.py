@@ -10,7 +10,7 @@ from helpers.runs.planning.project import template_folder
 from . import column_names
 from .dataset import Dataset
 from .downloads import data_folder, fetch, fetch_members, is_intact
-from .one_hot import encode_features
+from .matrices import as_matrix
 
 GERMAN_CREDIT_SHA256 = "b21f3d81db8071257d5ff1deaeba1fd4303b62712e6fcc9715c7a86202cb5871"
 SPAMBASE_SHA256 = "b1ef93de71f97714d3d7d4f58fc9f718da7bbc8ac8a150eff2778616a8097b12"
@@ -49,7 +49,7 @@ def german_credit() -> Dataset:
     path = _bundled("german_credit/german.data", GERMAN_CREDIT_SHA256)
     frame = pd.read_csv(path, sep=" ", names=[*column_names.GERMAN_CREDIT, "risk"])
     target = (frame.pop("risk") == 1).to_numpy(np.int32)
-    features, names = encode_features(frame)
+    features, names = as_matrix(dict(frame))
     return Dataset("german_credit", features, target, ("bad", "good"), names)
 
 
@@ -58,7 +58,7 @@ def spambase() -> Dataset:
     path = _bundled("spambase/spambase.data", SPAMBASE_SHA256)
     frame = pd.read_csv(path, names=[*column_names.SPAMBASE, "spam"])
     target = frame.pop("spam").to_numpy(np.int32)
-    features, names = encode_features(frame)
+    features, names = as_matrix(dict(frame))
     return Dataset("spambase", features, target, ("not spam", "spam"), names)
 
 
@@ -76,7 +76,7 @@ def nsl_kdd() -> Dataset:
     # The difficulty counts the classifiers that got a row right, so it leaks the label.
     frame = pd.concat([train, test], ignore_index=True).drop(columns="difficulty")
     target = (frame.pop("attack") == "normal").to_numpy(np.int32)
-    features, names = encode_features(frame)
+    features, names = as_matrix(dict(frame))
     test_rows = np.arange(len(train), len(frame))
     return Dataset("nsl_kdd", features, target, ("attack", "normal"), names, test_rows)
 

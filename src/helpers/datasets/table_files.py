@@ -1,8 +1,8 @@
-"""Read a user's CSV, Excel, Parquet or ARFF file as named, typed columns."""
+"""Read a user's CSV, Excel, Parquet or ARFF file as named columns."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,35 +10,46 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
+from numpy.typing import ArrayLike
 
 from .arff_files import is_arff, read_arff
 from .cells import Cells, cells_in_text, is_workbook, read_cells
-from .files import naming, open_bytes, read_text, unzipped_name
+from .columns import Columns, tidy
+from .files import open_bytes, read_text, unzipped_name
 from .limits import check_table_size
-from .numbers import MISSING_AMONG_NUMBERS, is_number, parse_numbers
-from .options import Decimal
+from .numbers import MISSING_AMONG_NUMBERS, is_number
 
 UNNAMED = "column_{}"
 
 
-def read_table(path: str | Path, decimal: Decimal = "auto") -> pd.DataFrame:
-    """Read a table as people save it.
+@dataclass(frozen=True)
+class Table:
+    """A file's columns, with each row's number in the file as their index.
 
-    Columns that hold only numbers and gaps become floats, and the others text. The index has each
-    row's number in the file, and `attrs["notes"]` says what was skipped. Columns without a header
-    are named `column_1`, `column_2` and so on.
+    They are no data frame, which is slow to build and to take apart if it has thousands of them.
+    `separator` and `notes` are those of `Cells`.
     """
-    path = Path(path).expanduser()
-    with naming(path):
-        return with_numbers_parsed(read_as_spelled(path), decimal)
+
+    columns: Columns
+    separator: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def index_column(self) -> str | None:
+        """A data frame saves its index as a first column, the only one without a name."""
+        first, second = UNNAMED.format(1), UNNAMED.format(2)
+        return first if first in self.columns and second not in self.columns else None
 
 
 def is_parquet(path: Path) -> bool:
     return unzipped_name(path).suffix.lower() in {".parquet", ".pq"}
 
 
-def read_as_spelled(path: Path) -> pd.DataFrame:
-    """Read a table, leaving as text whatever the file does not declare to be numbers."""
+def read_as_spelled(path: Path) -> Table:
+    """Read a table, leaving as text whatever the file does not declare to be numbers.
+
+    Columns without a header are named `column_1`, `column_2` and so on.
+    """
     if is_parquet(path):
         return _read_parquet(path)
     if is_workbook(path):
@@ -50,19 +61,17 @@ def read_as_spelled(path: Path) -> pd.DataFrame:
     return table_from_cells(cells, _has_header(cells))
 
 
-def table_from_cells(cells: Cells, has_header: bool) -> pd.DataFrame:
-    names = header_names(cells.row(0) if has_header else [""] * len(cells.columns))
-    texts = (pd.arrays.ArrowStringArray(column) for column in cells.columns)
-    rows = pd.Index(cells.rows, name="row")
-    frame = pd.DataFrame(dict(zip(names, texts, strict=True)), rows, copy=False)
-    notes = list(cells.notes)
+def table_from_cells(cells: Cells, has_header: bool) -> Table:
+    header = cells.row(0) if has_header else [""] * len(cells.columns)
+    texts, rows, notes = cells.columns, cells.rows, cells.notes
     if has_header:
-        repeats = _repeated_headers(cells)
-        frame = frame.drop(rows[[0, *repeats]]) if repeats else frame[1:]
-        if repeats:
-            notes.append(f"Left out the repeats of the header, from row {rows[repeats[0]]} on.")
-    frame.attrs = {"notes": tuple(notes), "separator": cells.separator}
-    return frame
+        texts, rows = [text[1:] for text in texts], rows[1:]
+        if repeats := _repeated_headers(cells):
+            notes += (f"Left out the repeats of the header, from row {cells.rows[repeats[0]]} on.",)
+            is_data = ~np.isin(rows, cells.rows[repeats])
+            texts, rows = [text.filter(is_data) for text in texts], rows[is_data]
+    arrays = map(pd.arrays.ArrowStringArray, texts)
+    return Table(named_columns(header, arrays, pd.Index(rows)), cells.separator, notes)
 
 
 def _repeated_headers(cells: Cells) -> list[int]:
@@ -89,11 +98,6 @@ def _repeated_headers(cells: Cells) -> list[int]:
     return repeats
 
 
-def tidy(text: str) -> str:
-    """The text with plain spaces and one spelling for each accent."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
 def _has_header(cells: Cells) -> bool:
     first = cells.row(0)
     numbers = [text for text in first if is_number(text)]
@@ -109,7 +113,7 @@ def _has_header(cells: Cells) -> bool:
     )
 
 
-def header_names(header: Iterable[object]) -> list[str]:
+def named_columns(header: Iterable[object], arrays: Iterable[ArrayLike], rows: pd.Index) -> Columns:
     names = [tidy(str(name)) or UNNAMED.format(number) for number, name in enumerate(header, 1)]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
@@ -117,10 +121,11 @@ def header_names(header: Iterable[object]) -> list[str]:
             f"{count} columns are named {name!r}. The table needs one header row, with a "
             "different name for each column."
         )
-    return names
+    pairs = zip(names, arrays, strict=True)
+    return {name: pd.Series(array, rows, name=name, copy=False) for name, array in pairs}
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
+def _read_parquet(path: Path) -> Table:
     with open_bytes(path) as file:
         parquet = pyarrow.parquet.ParquetFile(file)
         check_table_size(parquet.metadata.num_rows, parquet.metadata.num_columns)
@@ -132,27 +137,8 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return _numbered(frame.columns, [column for _, column in frame.items()])
 
 
-def _numbered(header: Iterable[object], columns: list[pd.Series]) -> pd.DataFrame:
+def _numbered(header: Iterable[object], columns: list[pd.Series]) -> Table:
     if not columns:
         raise ValueError("The file holds no table.")
-    named = {name: c.array for name, c in zip(header_names(header), columns, strict=True)}
-    return pd.DataFrame(named, pd.RangeIndex(1, len(columns[0]) + 1, name="row"), copy=False)
-
-
-def with_numbers_parsed(
-    frame: pd.DataFrame, decimal: Decimal = "auto", labels: Collection[str] = ()
-) -> pd.DataFrame:
-    """Make each column numbers or text. Declared categories stay so, and `labels` as spelled."""
-    columns, texts = {}, {}
-    for name, column in frame.items():
-        columns[name] = column.array
-        if column.dtype.kind not in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype):
-            text = pa.table({"text": column.array.astype("string[pyarrow]")})["text"]
-            text = pc.utf8_trim_whitespace(text.fill_null("")).combine_chunks()
-            columns[name] = pd.arrays.ArrowStringArray(text)
-            if name not in labels:
-                texts[name] = text
-    columns |= parse_numbers(texts, decimal, frame.attrs.get("separator"))
-    parsed = pd.DataFrame(columns, frame.index, copy=False)
-    parsed.attrs = frame.attrs
-    return parsed
+    rows = pd.RangeIndex(1, len(columns[0]) + 1)
+    return Table(named_columns(header, (column.array for column in columns), rows))

@@ -1,27 +1,55 @@
 """Read the column to predict as classes or as numbers."""
 
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
-from .columns import as_categories, check_numbers, is_numeric, quoted
-from .limits import MAX_CATEGORIES
+from .columns import as_categories, check_numbers, is_numeric, merged_note, quoted, tidy
+from .limits import MAX_CATEGORIES, MIN_ROWS
+from .matrices import narrowed
 from .numbers import is_number
 from .options import TaskChoice
-from .table_files import tidy
 
 MAX_NUMBERED_CLASSES = 20
 POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí"}
 
 
+class Target(NamedTuple):
+    present: np.ndarray  # marks the rows that have a value
+    values: np.ndarray
+    classes: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
 def read_target(
     column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
-) -> tuple[pd.Series, list[str]]:
-    """Return the target as floats or as categories, the positive one of two last, and notes.
+) -> Target:
+    """`spelled` is the column before any text in it was read as numbers."""
+    target, notes = _numbers_or_classes(column, spelled, task, positive, verbatim)
+    present = target.notna().to_numpy()
+    if present.sum() < MIN_ROWS:
+        raise ValueError(
+            f"Too few rows: {present.sum()} have a value of the target {column.name!r}, "
+            f"and at least {MIN_ROWS} are needed."
+        )
+    if not present.all():
+        notes.append(
+            f"Left out {(~present).sum():,} of {len(present):,} rows for lack of a target, "
+            f"starting with row {target.index[~present][0]}."
+        )
+    target = target[present]
+    _check_learnable(target)
+    if is_numeric(target):
+        return Target(present, narrowed(target.to_numpy(float)), (), tuple(notes))
+    codes = target.cat.codes.to_numpy(np.int32)
+    return Target(present, codes, tuple(target.cat.categories), tuple(notes))
 
-    `spelled` is the column before any text in it was read as numbers.
-    """
+
+def _numbers_or_classes(
+    column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
+) -> tuple[pd.Series, list[str]]:
+    """Return the target as floats or as categories, the positive one of two last, and notes."""
     if task not in get_args(TaskChoice):
         raise ValueError(f"Unknown task {task!r}. Choose {', '.join(get_args(TaskChoice))}.")
     name = column.name
@@ -77,14 +105,7 @@ def _refuse_two_spellings(labels: pd.Series, spelled: pd.Series) -> None:
             )
 
 
-def merged_note(name: str, merged: list[str]) -> str:
-    return (
-        f"In {name!r}, merged {quoted(merged, 5)} with other spellings of the same label. "
-        "To keep them apart, name the column in categorical."
-    )
-
-
-def check_target(target: pd.Series) -> None:
+def _check_learnable(target: pd.Series) -> None:
     """Refuse a target, free of gaps, that cannot be both learned and tested."""
     name = target.name
     counts = target.value_counts()

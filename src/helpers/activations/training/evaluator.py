@@ -42,7 +42,9 @@ def key_of(trial: Trial) -> str:
 
 def results_cache(module: str, dataset: Dataset, *ingredients: Any) -> Cache:
     """A cache of what `module` computes. The data's digest stands for the code that read it."""
-    code = logic_digest(module, without=["helpers.datasets.from_table", "helpers.datasets.options"])
+    code = logic_digest(
+        module, without=["helpers.datasets.from_arrays", "helpers.datasets.options"]
+    )
     return Cache("activations", dataset.digest, code, *ingredients)
 
 

@@ -9,18 +9,15 @@ from scipy.spatial.distance import cdist
 from helpers.datasets.cells import Cells, read_cells
 from helpers.datasets.columns import (
     IDENTIFIER_WORDS,
+    Columns,
     check_numbers,
     is_numeric,
     quoted,
-    words,
+    with_numbers_parsed,
+    words_in,
 )
 from helpers.datasets.numbers import is_number, parse_numbers
-from helpers.datasets.table_files import (
-    is_parquet,
-    read_as_spelled,
-    table_from_cells,
-    with_numbers_parsed,
-)
+from helpers.datasets.table_files import is_parquet, read_as_spelled, table_from_cells
 from helpers.optimization.distance_matrix import check_city_count
 
 from .instance import MIN_CITIES, Instance
@@ -37,22 +34,23 @@ AXES = {
 
 def instance_from_table(path: Path, name: str) -> Instance:
     if is_parquet(path):
-        spelled = read_as_spelled(path)
+        table = read_as_spelled(path)
     else:
         cells = read_cells(path)
         if (matrix := _matrix(cells)) is not None:
             return Instance(name, matrix, None)
         has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
-        spelled = table_from_cells(cells, has_header)
-    frame = with_numbers_parsed(spelled)
-    check_city_count(len(frame), MIN_CITIES)
-    axes = _axes(frame)
+        table = table_from_cells(cells, has_header)
+    columns = with_numbers_parsed(table.columns, separator=table.separator)
+    cities = len(next(iter(columns.values())))
+    check_city_count(cities, MIN_CITIES)
+    axes = _axes(columns, cities)
     for column in axes.values():
-        check_numbers(frame[column])
-        gaps = frame.index[frame[column].isna()] if is_numeric(frame[column]) else frame.index
+        check_numbers(column)
+        gaps = column.index[column.isna()] if is_numeric(column) else column.index
         if len(gaps):
-            raise ValueError(f"Row {gaps[0]} has no number in column {column!r}.")
-    points = frame[list(axes.values())].to_numpy(np.float64)
+            raise ValueError(f"Row {gaps[0]} has no number in column {column.name!r}.")
+    points = np.column_stack([column.to_numpy(np.float64) for column in axes.values()])
     distances = _great_circle(points) if "latitude" in axes else cdist(points, points)
     return Instance(name, distances, points[:, :2])
 
@@ -90,32 +88,32 @@ def _matrix(cells: Cells) -> np.ndarray | None:
     return np.where(np.isnan(matrix), matrix.T, matrix)
 
 
-def _axes(frame: pd.DataFrame) -> dict[str, str]:
+def _axes(columns: Columns, rows: int) -> Columns:
     """The column of each axis: by name, or else the only two that hold quantities."""
     named = {
-        axis: [column for column in frame.columns if names.intersection(words(column))]
+        axis: [column for name, column in columns.items() if names.intersection(words_in(name))]
         for axis, names in AXES.items()
     }
     for axes in (("x", "y", "z"), ("x", "y"), ("longitude", "latitude")):
         if all(len(named[axis]) == 1 for axis in axes):
             return {axis: named[axis][0] for axis in axes}
 
-    for _, column in frame.items():
+    for column in columns.values():
         check_numbers(column)
     numeric = [
-        name
-        for name, column in frame.items()
+        column
+        for name, column in columns.items()
         if is_numeric(column)
         and column.notna().any()
-        and not IDENTIFIER_WORDS.intersection(words(name))
+        and not IDENTIFIER_WORDS.intersection(words_in(name))
     ]
-    if len(numeric) == 3 and (np.diff(frame[numeric[0]]) == 1).all():
+    if len(numeric) == 3 and (np.diff(numeric[0]) == 1).all():
         del numeric[0]
     if len(numeric) != 2 or any(named.values()):
         raise ValueError(
-            f"Cannot tell the coordinates among the columns {quoted(frame.columns, 8)}. Name "
+            f"Cannot tell the coordinates among the columns {quoted(columns, 8)}. Name "
             "them x and y, or latitude and longitude. A distance matrix must be square, with "
-            f"zeros on its diagonal; this table has {len(frame):,} rows of {frame.shape[1]:,} "
+            f"zeros on its diagonal; this table has {rows:,} rows of {len(columns):,} "
             "columns, so it may be truncated."
         )
     return dict(zip("xy", numeric, strict=True))

@@ -1,0 +1,51 @@
+"""Read a user's arrays, or a data frame, as features and a target."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .columns import with_numbers_parsed
+from .feature_columns import Features, read_features
+from .limits import MAX_MAGNITUDE
+from .matrices import narrowed
+from .options import TaskChoice
+from .table_files import named_columns
+from .target_column import MAX_NUMBERED_CLASSES, Target, read_target
+
+
+def read_arrays(
+    x: ArrayLike, y: ArrayLike, task: TaskChoice, positive: object
+) -> tuple[Features, Target]:
+    """See `Dataset.from_arrays`."""
+    if np.ndim(y) != 1 and np.shape(y)[1:] != (1,):
+        raise ValueError(f"y needs one label or number per row, but has shape {np.shape(y)}.")
+    if np.ndim(x) not in (2, 4) or 0 in np.shape(x)[1:]:
+        raise ValueError(
+            "x needs the shape (rows, columns) or (rows, height, width, channels), "
+            f"not {np.shape(x)}."
+        )
+    if np.shape(x)[0] != np.shape(y)[0]:
+        raise ValueError(f"x has {np.shape(x)[0]:,} rows, but y has {np.shape(y)[0]:,}.")
+    labels = pd.Series(np.ravel(y), name="y")
+    column = with_numbers_parsed({"y": labels})["y"]
+    if labels.dtype.kind in "OU" and task != "regression":
+        distinct = labels[column.notna()].nunique()
+        if column.nunique() < distinct <= MAX_NUMBERED_CLASSES:  # codes such as 1.1 and 1.10
+            column, task = labels, "classification"
+    target = read_target(column, column, task, positive, verbatim=True)
+
+    if isinstance(x, pd.DataFrame):
+        frame = x[target.present]
+        spelled = named_columns(frame.columns, (c.array for _, c in frame.items()), frame.index)
+        return read_features(with_numbers_parsed(spelled), spelled), target
+    return _as_they_are(np.asarray(x)[target.present]), target
+
+
+def _as_they_are(x: np.ndarray) -> Features:
+    if x.dtype.kind not in "biuf":
+        raise ValueError("x must hold numbers. For categories, pass a data frame.")
+    if x.dtype.kind == "f" and (np.abs(x) > MAX_MAGNITUDE).any():
+        raise ValueError(f"x holds infinity, or a number beyond the limit of {MAX_MAGNITUDE:g}.")
+    if x.ndim == 2:
+        return Features(narrowed(x), tuple(f"x{i}" for i in range(x.shape[1])))
+    return Features(x if x.dtype == np.uint8 else x.astype(np.float32, copy=False))
