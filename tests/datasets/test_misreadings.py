@@ -51,6 +51,16 @@ def test_codes_stay_as_spelled(load):
     assert len(load(table(code=long), categorical=["code"]).feature_names) == 3
 
 
+def test_na_is_a_category_in_a_column_that_is_listed_as_categories(load):
+    text = table(country=["NA", "ZA", "", "?"], y=["NA", "EU", "AS"])
+    d = load(text, categorical=["country", "y"])
+    assert (len(d), d.classes) == (ROWS, ("AS", "EU", "NA"))
+    assert d.feature_names == ("a", "country=?", "country=NA", "country=ZA")
+    assert d.features[:4, 1:].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 0], [1, 0, 0]]
+    unlisted = load(text)
+    assert (len(unlisted), unlisted.feature_names) == (40, ("a", "country=ZA"))
+
+
 def test_leading_zeros_make_codes(load):
     text = table(zip=["01234", "1234", ""], month=["07", "11"])
     assert load(text).feature_names == ("a", "zip=01234", "zip=1234", "month")

@@ -194,13 +194,16 @@ def has_leading_zeros(numbers: pd.Series, spelled: pd.Series) -> bool:
     return bool(pd.Series(spelled.unique(), dtype=_TEXT).str.fullmatch(r"0\d\d+").any())
 
 
-def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series, list[str]]:
+def as_categories(
+    column: pd.Series, verbatim: bool = False, is_listed: bool = False
+) -> tuple[pd.Series, list[str]]:
     """Return the column as sorted categories, and the spellings that were merged into others.
 
     Labels that differ only in case, spacing or a final full stop are one, under their commonest
-    spelling, unless `verbatim`, or the column is declared to hold categories.
+    spelling, unless `verbatim`, or the column is declared to hold categories. If the user has
+    listed it as such, `NA` and `?` are labels too, and only an empty cell is missing.
     """
-    verbatim = verbatim or is_declared_categories(column)
+    verbatim = verbatim or is_listed or is_declared_categories(column)
     counts = column.value_counts()
     counts = counts[counts > 0]
     if is_numeric(column):
@@ -212,7 +215,7 @@ def as_categories(column: pd.Series, verbatim: bool = False) -> tuple[pd.Series,
         labels = {}
         for value in counts.index:
             text = tidy(str(value))
-            if text.lower() not in MISSING:
+            if text and (is_listed or text.lower() not in MISSING):
                 key = text if verbatim else text.casefold().removesuffix(".")
                 labels[value] = spellings.setdefault(key, text)
         categories = [spellings[key] for key in sorted(spellings)]

@@ -55,7 +55,7 @@ def read_features(
                     f"Read {name!r} as codes, since it has leading zeros. If it is a quantity, "
                     "name it in numeric."
                 )
-        features[name], merged = as_categories(column, verbatim=name in as_labels)
+        features[name], merged = as_categories(column, is_listed=name in as_labels)
         if merged and len(features[name].cat.categories) == 1:  # as with the genotypes AA, Aa, aa
             features[name], merged = as_categories(column, verbatim=True)
         count = len(features[name].cat.categories)

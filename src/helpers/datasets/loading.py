@@ -64,12 +64,13 @@ def load_dataset(
         as_numbers = _named(table, numeric, "numeric")
         if task == "regression":
             as_labels.discard(target)
-        elif target in as_labels and task == "auto":
+        is_listed = target in as_labels
+        if is_listed and task == "auto":
             task = "classification"
 
         spelled = {name: c for name, c in table.columns.items() if name not in ignored}
         parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
-        y = read_target(parsed.pop(target), spelled[target], task, positive, target in as_labels)
+        y = read_target(parsed.pop(target), spelled[target], task, positive, is_listed=is_listed)
         parsed, spelled = _rows(parsed, y.present), _rows(spelled, y.present)
         x = read_features(parsed, spelled, as_labels, as_numbers, table.index_column)
     notes = table.notes + y.notes + x.notes

@@ -23,10 +23,23 @@ class Target(NamedTuple):
 
 
 def read_target(
-    column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
+    column: pd.Series,
+    spelled: pd.Series,
+    task: TaskChoice,
+    positive: object,
+    *,
+    verbatim: bool = False,
+    is_listed: bool = False,
 ) -> Target:
-    """`spelled` is the column before any text in it was read as numbers."""
-    target, notes = _numbers_or_classes(column, spelled, task, positive, verbatim)
+    """`spelled` is the column before parsing. The flags are those of `as_categories`."""
+    task, notes = _decided_task(column, task, positive)
+    target = column
+    if task != "regression":
+        labels, merged = as_categories(column, verbatim, is_listed)
+        if is_numeric(column) and not is_numeric(spelled):
+            _refuse_two_spellings(labels, spelled)
+        target, class_notes = _ordered_classes(labels, merged, positive)
+        notes += class_notes
     present = target.notna().to_numpy()
     if present.sum() < MIN_ROWS:
         raise ValueError(
@@ -46,10 +59,10 @@ def read_target(
     return Target(present, codes, tuple(target.cat.categories), tuple(notes))
 
 
-def _numbers_or_classes(
-    column: pd.Series, spelled: pd.Series, task: TaskChoice, positive: object, verbatim: bool
-) -> tuple[pd.Series, list[str]]:
-    """Return the target as floats or as categories, the positive one of two last, and notes."""
+def _decided_task(
+    column: pd.Series, task: TaskChoice, positive: object
+) -> tuple[TaskChoice, list[str]]:
+    """Return the task, and notes. It stays "auto" for text, which can only be classes."""
     if task not in get_args(TaskChoice):
         raise ValueError(f"Unknown task {task!r}. Choose {', '.join(get_args(TaskChoice))}.")
     name = column.name
@@ -70,19 +83,20 @@ def _numbers_or_classes(
             )
         if positive is not None:
             raise ValueError(f"positive names a class, but the target {name!r} is a quantity.")
-        return column, notes
+    return task, notes
 
-    labels, merged = as_categories(column, verbatim)
-    classes = list(labels.cat.categories)
-    if is_numeric(column) and not is_numeric(spelled):
-        _refuse_two_spellings(labels, spelled)
+
+def _ordered_classes(
+    labels: pd.Series, merged: list[str], positive: object
+) -> tuple[pd.Series, list[str]]:
+    """Return the labels with the positive one of two classes last, and notes."""
+    name, classes = labels.name, list(labels.cat.categories)
     if merged and len(classes) == 1:
         raise ValueError(
             f"The target {name!r} has only one class if {quoted([*classes, *merged], 5)} are the "
             "same label. To keep them apart, name the column in categorical."
         )
-    if merged:
-        notes.append(merged_note(str(name), merged))
+    notes = [merged_note(str(name), merged)] if merged else []
     if len(classes) == 2:
         chosen = _positive_class(labels, positive)
         labels = labels.cat.reorder_categories(sorted(classes, key=lambda label: label == chosen))
