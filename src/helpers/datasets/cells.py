@@ -13,11 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .files import read_bytes, read_text, unzipped_name
+from .files import read_bytes
 from .limits import MAX_WORKBOOK_BYTES, check_table_size
 from .numbers import is_number
 
-WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 SAMPLE_LINES = 50
 SAMPLE_CHARACTERS = 200_000
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -43,14 +42,8 @@ class Cells:
         return [column[position].as_py() for column in self.columns]
 
 
-def is_workbook(path: Path) -> bool:
-    return unzipped_name(path).suffix.lower() in WORKBOOK_SUFFIXES
-
-
-def read_cells(path: Path) -> Cells:
-    if is_workbook(path):
-        return _table_within(_read_workbook(path), {})
-    return cells_in_text(read_text(path))
+def cells_in_workbook(path: Path) -> Cells:
+    return _table_within(_read_workbook(path), {})
 
 
 def cells_in_text(text: str) -> Cells:

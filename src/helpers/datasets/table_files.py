@@ -13,12 +13,13 @@ import pyarrow.parquet
 from numpy.typing import ArrayLike
 
 from .arff_files import is_arff, read_arff
-from .cells import Cells, cells_in_text, is_workbook, read_cells
+from .cells import Cells, cells_in_text, cells_in_workbook
 from .columns import Columns, tidy
 from .files import open_bytes, read_text, unzipped_name
 from .limits import check_table_size
 from .numbers import MISSING_AMONG_NUMBERS, is_number
 
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 UNNAMED = "column_{}"
 
 
@@ -41,27 +42,25 @@ class Table:
         return first if first in self.columns and second not in self.columns else None
 
 
-def is_parquet(path: Path) -> bool:
-    return unzipped_name(path).suffix.lower() in {".parquet", ".pq"}
+def read_file(path: Path) -> Table | Cells:
+    """Return the table of a format that names its columns, and else the file's bare cells."""
+    suffix = unzipped_name(path).suffix.lower()
+    if suffix in {".parquet", ".pq"}:
+        return _read_parquet(path)
+    if suffix in WORKBOOK_SUFFIXES:
+        return cells_in_workbook(path)
+    text = read_text(path)
+    return _numbered(*read_arff(text)) if is_arff(text) else cells_in_text(text)
 
 
 def read_as_spelled(path: Path) -> Table:
-    """Read a table, leaving as text whatever the file does not declare to be numbers.
-
-    Columns without a header are named `column_1`, `column_2` and so on.
-    """
-    if is_parquet(path):
-        return _read_parquet(path)
-    if is_workbook(path):
-        cells = read_cells(path)
-    elif is_arff(text := read_text(path)):
-        return _numbered(*read_arff(text))
-    else:
-        cells = cells_in_text(text)
-    return table_from_cells(cells, _has_header(cells))
+    """Read a table, leaving as text whatever the file does not declare to be numbers."""
+    found = read_file(path)
+    return table_from_cells(found, _has_header(found)) if isinstance(found, Cells) else found
 
 
 def table_from_cells(cells: Cells, has_header: bool) -> Table:
+    """Columns without a header are named `column_1`, `column_2` and so on."""
     header = cells.row(0) if has_header else [""] * len(cells.columns)
     texts, rows, notes = cells.columns, cells.rows, cells.notes
     if has_header:

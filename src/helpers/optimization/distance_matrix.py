@@ -1,8 +1,23 @@
-"""The checks that the distances between cities must pass, wherever they come from."""
+"""The distances between cities, and the checks that they must pass wherever they come from."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 MAX_CITIES = 10_000  # the matrix takes 800 MB
+MIN_CITIES = 3  # in a file
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A file's symmetric float64 distances and, if it has them, (x, y) positions for a map."""
+
+    name: str
+    distances: np.ndarray
+    coordinates: np.ndarray | None
+
+    def __post_init__(self) -> None:
+        check_distances(self.distances, first_city=1)
 
 
 def check_city_count(count: int, least: int = 2) -> None:

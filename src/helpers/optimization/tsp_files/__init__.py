@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from helpers.datasets.files import naming, read_text, unzipped_name
+from helpers.optimization.distance_matrix import Instance
 
-from .instance import Instance
 from .tsplib import looks_like_tsplib, parse_instance, read_tour
 
 __all__ = ["Instance", "read_instance", "read_tour"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from helpers.datasets.cells import Cells, read_cells
+from helpers.datasets.cells import Cells
 from helpers.datasets.columns import (
     IDENTIFIER_WORDS,
     Columns,
@@ -17,10 +17,8 @@ from helpers.datasets.columns import (
     words_in,
 )
 from helpers.datasets.numbers import is_number, parse_numbers
-from helpers.datasets.table_files import is_parquet, read_as_spelled, table_from_cells
-from helpers.optimization.distance_matrix import check_city_count
-
-from .instance import MIN_CITIES, Instance
+from helpers.datasets.table_files import read_file, table_from_cells
+from helpers.optimization.distance_matrix import MIN_CITIES, Instance, check_city_count
 
 EARTH_RADIUS_KM = 6371.0088
 AXES = {
@@ -33,14 +31,12 @@ AXES = {
 
 
 def instance_from_table(path: Path, name: str) -> Instance:
-    if is_parquet(path):
-        table = read_as_spelled(path)
-    else:
-        cells = read_cells(path)
-        if (matrix := _matrix(cells)) is not None:
+    table = read_file(path)
+    if isinstance(table, Cells):
+        if (matrix := _matrix(table)) is not None:
             return Instance(name, matrix, None)
-        has_header = not any(map(is_number, cells.row(0))) or _counts_up(cells.row(0))
-        table = table_from_cells(cells, has_header)
+        first = table.row(0)
+        table = table_from_cells(table, not any(map(is_number, first)) or _counts_up(first))
     columns = with_numbers_parsed(table.columns, separator=table.separator)
     cities = len(next(iter(columns.values())))
     check_city_count(cities, MIN_CITIES)

@@ -11,9 +11,8 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from helpers.datasets.files import naming, open_bytes, read_text, unzipped_name
-from helpers.optimization.distance_matrix import check_city_count
-
-from .instance import MIN_CITIES, Instance
+from helpers.optimization.distance_matrix import MIN_CITIES, Instance, check_city_count
+from helpers.runs.names import unknown_name
 
 MAX_DISTANCE = 1e15
 KEYWORD = re.compile(r"\s*([A-Za-z][A-Za-z_]+)\b\s*:?\s*(.*)")
@@ -106,7 +105,6 @@ def parse_instance(text: str, default_name: str) -> Instance:
     if "FIXED_EDGES_SECTION" in entries:
         raise ValueError("Tours with required edges (FIXED_EDGES_SECTION) are not supported.")
     cities = _dimension(entries)
-    check_city_count(cities, MIN_CITIES)
 
     weight_type = _word(entries, "EDGE_WEIGHT_TYPE")
     positions = None
@@ -118,10 +116,7 @@ def parse_instance(text: str, default_name: str) -> Instance:
         distances = measure(points)
         positions = _degrees(points)[:, ::-1] if weight_type == "GEO" else points[:, :2]
     else:
-        raise ValueError(
-            f"Unknown EDGE_WEIGHT_TYPE {weight_type}. "
-            f"The known ones are EXPLICIT, {', '.join(WEIGHT_TYPES)}."
-        )
+        raise unknown_name("EDGE_WEIGHT_TYPE", weight_type, ["EXPLICIT", *WEIGHT_TYPES])
     if "DISPLAY_DATA_SECTION" in entries:
         positions = _points(entries, "DISPLAY_DATA_SECTION", cities, 2)
     elif positions is None and "NODE_COORD_SECTION" in entries:
@@ -218,10 +213,7 @@ def _points(entries: dict[str, str], section: str, cities: int, axes: int) -> np
 def _explicit(entries: dict[str, str], cities: int) -> np.ndarray:
     layout = _word(entries, "EDGE_WEIGHT_FORMAT")
     if layout != "FULL_MATRIX" and layout not in TRIANGLES:
-        raise ValueError(
-            f"Unknown EDGE_WEIGHT_FORMAT {layout}. "
-            f"The known ones are FULL_MATRIX, {', '.join(TRIANGLES)}."
-        )
+        raise unknown_name("EDGE_WEIGHT_FORMAT", layout, ["FULL_MATRIX", *TRIANGLES])
     weights = _numbers(entries, "EDGE_WEIGHT_SECTION")
     if layout == "FULL_MATRIX":
         _check_count("EDGE_WEIGHT_SECTION", len(weights), cities**2)

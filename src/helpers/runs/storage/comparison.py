@@ -11,11 +11,8 @@ _ROW_LABELS = ("protocol", "method")
 
 def changed_parameters(runs: Mapping[str, RunFolder]) -> pd.DataFrame:
     """Return a row for each parameter or input file that differs, and a column for each run."""
-    columns = {label: _requested(run) for label, run in runs.items()}
-    names = dict.fromkeys(name for column in columns.values() for name in column)
-    rows = [[name, *(column.get(name, "") for column in columns.values())] for name in names]
-    changed = [row for row in rows if len(set(row[1:])) > 1]
-    return pd.DataFrame(changed, columns=["parameter", *columns])
+    table = pd.DataFrame({label: _requested(run) for label, run in runs.items()}).fillna("")
+    return table[table.nunique(axis=1) > 1].reset_index(names="parameter")
 
 
 def _requested(run: RunFolder) -> dict[str, str]:
