@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from helpers.runs.digests import logic_digest
 from helpers.runs.planning.parameters import Parameters
-from helpers.runs.planning.project import named_runs_folder
+from helpers.runs.planning.project import Project
 from helpers.runs.progress import say
 from helpers.runs.storage.cache import Cache
 from helpers.runs.storage.folder import (
@@ -92,7 +92,7 @@ class Run(Generic[Model]):
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
             **provenance(),
         }
-        unnamed = named_runs_folder() / f"{notebook}-{self._info['identity'][:8]}"
+        unnamed = Project.find().named_folder(f"{notebook}-{self._info['identity'][:8]}")
         chosen = os.environ.get(HANDOVER_VARIABLE) or parameters.out or unnamed
         self._destination = Path(chosen).expanduser().resolve()
         check_replaceable(self._destination, self._info["identity"])

@@ -27,16 +27,6 @@ def template_folder() -> Path:
     return package / "template" if (package / "template").is_dir() else package.parents[1]
 
 
-def _enclosing_root() -> Path | None:
-    start = Path(os.environ.get("EVOBOOK_PROJECT", ".")).resolve()
-    return next((f for f in (start, *start.parents) if (f / CATALOGUE).is_file()), None)
-
-
-def named_runs_folder() -> Path:
-    """Return the folder of the reader's own runs, here or in the enclosing working copy."""
-    return (_enclosing_root() or Path.cwd()) / _NAMED_RUNS
-
-
 @dataclass(frozen=True)
 class Notebook:
     """A notebook's entry in `experiments.yml`."""
@@ -89,7 +79,8 @@ class Project:
     @classmethod
     def find(cls) -> "Project":
         """Return the working copy that `EVOBOOK_PROJECT` or the current folder lies in."""
-        root = _enclosing_root()
+        start = Path(os.environ.get("EVOBOOK_PROJECT", ".")).resolve()
+        root = next((f for f in (start, *start.parents) if (f / CATALOGUE).is_file()), None)
         return cls(root or Path.cwd(), root or template_folder())
 
     @property
