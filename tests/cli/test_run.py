@@ -131,7 +131,7 @@ def test_the_run_of_an_edited_profile_is_kept(done):
 def test_a_failing_cell_shows_its_cause_and_replaces_nothing(done):
     before = default_run(done).info
     edit(done.folder / "toy_study.py", "number * number", "number // 0")
-    assert "cell 4. ZeroDivisionError" in done.refusal("run", "squares")
+    assert "cell 3. ZeroDivisionError" in done.refusal("run", "squares")
     assert default_run(done).info == before
     assert [path.name for path in (done.folder / "results/quick").iterdir()] == ["squares"]
     assert "number // 0" in done.run("evobook", "--traceback", "run", "squares", succeeds=False)
