@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -156,12 +157,19 @@ def information(a, b):
 
 
 @pytest.mark.parametrize("keep", [30, 64, 150])
-@pytest.mark.parametrize("space", [o.Bits(9), o.Integers(7, 4), o.Permutations(7), o.Reals(6)])
-def test_mimics_tree_is_the_maximum_spanning_tree(space, keep, recorded):
+@pytest.mark.parametrize(
+    ("space", "edge_ties"),
+    [
+        *product([o.Bits(9), o.Integers(7, 4), o.Permutations(7)], ["first", "rounding"]),
+        (o.Reals(6), "first"),
+    ],
+)
+def test_mimics_tree_is_the_maximum_spanning_tree(space, edge_ties, keep, recorded):
     fitness = recorded(
         lambda state: wavy(state) + np.random.default_rng(len(fitness.states)).random()
     )
-    result = o.optimize(o.Custom(fitness, space), o.Mimic(300, keep), iterations=2, seed=0)
+    algorithm = o.Mimic(300, keep, edge_ties=edge_ties)
+    result = o.optimize(o.Custom(fitness, space), algorithm, iterations=2, seed=0)
     kept = np.array(fitness.states[300:600])[np.argsort(fitness.values[300:600])[-keep:]].T
     nodes = range(space.size)
     pairs = np.array(
@@ -242,4 +250,14 @@ def test_sort_keys_give_tours_that_improve():
     problem = o.TSP.random(12)
     result = o.optimize(problem, o.abagail.mimic(problem, 200, 20), iterations=60, seed=0)
     assert result.best_fitness == problem.fitness(result.best_state)
-    assert result.fitness < 0.9 * result.best_at(0, by="iteration")
+    assert result.best_fitness < 0.9 * result.best_at(0, by="iteration")
+
+
+@pytest.mark.parametrize("engine", ["numba", "mlrose"])
+@pytest.mark.parametrize("limit", [{"iterations": 2}, {"budget": 62}, {"budget": 63}], ids=str)
+def test_shuffled_keys_report_the_length_of_the_tour_that_they_give(limit, engine):
+    problem = o.TSP.random(12)
+    result = o.optimize(problem, o.abagail.mimic(problem, 20, 5), **limit, seed=0, engine=engine)
+    assert result.fitness == pytest.approx(problem.fitness(result.state))
+    if engine == "numba":
+        assert result.evaluations == limit.get("budget", 3 * 21)

@@ -76,6 +76,8 @@ CASES = {
     "keep must .* not 0.2": lambda: o.Mimic(keep=0.2),
     "size of a problem for MIMIC": lambda: o.optimize(o.OneMax(10**5), o.Mimic(), 9),
     "is for permutations": lambda: o.optimize(BITS, o.Mimic(encoding="keys"), 9),
+    "needs encoding": lambda: o.Mimic(key_ties="random"),
+    "is not for reals": lambda: o.optimize(REALS, o.Mimic(edge_ties="rounding"), 9),
     "mate must be at most 20": lambda: o.abagail.genetic(BITS, 20, 30, 1),
     "no sideways": lambda: o.optimize(BITS, o.HillClimbing(sideways=True), 9, engine="mlrose"),
     "does not work on reals": lambda: o.optimize(REALS, o.Mimic(), 9, engine="mlrose"),

@@ -94,8 +94,8 @@ def evaluate(search: Search, state: np.ndarray) -> float:
 
 
 @compiled
-def stand_on_best(search: Search, population: np.ndarray, scores: np.ndarray) -> None:
-    """Make the best member of a population the current state."""
+def stand_on_best(search: Search, population: np.ndarray, scores: np.ndarray) -> int:
+    """Make the best member of a population the current state, and return its number."""
     best = 0
     for member in range(len(scores)):
         if scores[member] > scores[best]:
@@ -104,6 +104,7 @@ def stand_on_best(search: Search, population: np.ndarray, scores: np.ndarray) ->
     search.current, search.accepted_best_at = scores[best], -1
     if search.remember:
         call(search.remember, search.state)
+    return best
 
 
 @compiled

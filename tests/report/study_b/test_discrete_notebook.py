@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from helpers.optimization import TSP, problem_names
+from helpers.optimization import TSP, Mimic, abagail, problem_names
 from helpers.optimization.parameters import DiscreteOptimization
 from helpers.optimization.sweeps import jobs
 from helpers.optimization.sweeps.export import export_run
@@ -171,6 +171,15 @@ def test_verify_accepts_a_run_and_exposes_an_altered_one(tsp_run, tmp_path):
         files[f"{name}.parquet"] = table.to_parquet()
     checks = verify(store(tmp_path / "altered", tsp_run.info, files))
     assert [text[:7] for text in checks.loc[~checks["agrees"], "check"]] == ["fair SA"] * 2
+
+
+def test_verify_replays_a_run_of_the_first_release_with_its_own_mimic(execute, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(abagail, "mimic", lambda _, *sizes: Mimic(*sizes, 0.1, "first", "keys"))
+        run = execute("tsp", size=12, protocol="original", engine_seeds=0)
+    assert not verify(run)["agrees"].all()
+    del run.info["checksums"]
+    assert verify(run)["agrees"].all()
 
 
 def test_stored_tours_have_their_stored_lengths(tsp_run):

@@ -13,7 +13,8 @@ from helpers.optimization.algorithm import Algorithm
 from helpers.optimization.algorithms.mimic_models.bits import bit_model
 from helpers.optimization.algorithms.mimic_models.categories import category_model, sort_by_keys
 from helpers.optimization.algorithms.mimic_models.gaussian import gaussian_model
-from helpers.optimization.algorithms.mimic_models.tree import TreeFitter
+from helpers.optimization.algorithms.mimic_models.rounded_tree import rounded_tree
+from helpers.optimization.algorithms.mimic_models.tree import Model, TreeFitter
 from helpers.optimization.driver import SearchRun
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel, call
@@ -27,7 +28,7 @@ from helpers.optimization.settings import (
     check_fields,
     checked,
 )
-from helpers.optimization.spaces import Bits, Integers, Permutations, Reals
+from helpers.optimization.spaces import Bits, Integers, Permutations, Reals, Space
 
 Ties = Literal["best", "all", "first"]
 MAX_MIMIC_SIZE = 20_000  # each iteration compares every pair of variables
@@ -49,6 +50,12 @@ class Mimic(Algorithm):
             does. "first" keeps the first that reach the best score left out, as ABAGAIL does.
         encoding: For permutations. "positions" models the item at each position, and draws none
             twice. "keys" models a sort key for each item, as ABAGAIL does.
+        edge_ties: Between edges of equal information. "first" takes the one that is met first, in a
+            random order of the variables. With "rounding", rounding errors decide, and then lots,
+            as in ABAGAIL. It is not for reals.
+        key_ties: Between equal sort keys. "first" puts the lower item first. "random" shuffles them
+            at each evaluation, as ABAGAIL does. Like ABAGAIL's, the result is then the best sample
+            read once more, which takes one more evaluation in each iteration.
     """
 
     samples: Population = 200
@@ -56,16 +63,24 @@ class Mimic(Algorithm):
     smoothing: NonNegative = 0.1
     ties: Ties = "best"
     encoding: Literal["positions", "keys"] = "positions"
+    edge_ties: Literal["first", "rounding"] = "first"
+    key_ties: Literal["first", "random"] = "first"
 
     label = "MIMIC"
 
     def __post_init__(self) -> None:
         check_fields(self, Mimic)
         checked("keep", self.keep_count, Whole, high=self.samples - 1)
+        if self.shuffles_keys and self.encoding != "keys":
+            raise ValueError('key_ties="random" needs encoding="keys"')
 
     @property
     def keep_count(self) -> int:
         return self.keep or max(self.samples // 5, 1)
+
+    @property
+    def shuffles_keys(self) -> bool:
+        return self.key_ties == "random"
 
     def uses_keys(self, run: SearchRun) -> bool:
         if self.encoding == "keys" and (len(run.starts) or not isinstance(run.space, Permutations)):
@@ -79,7 +94,8 @@ class Mimic(Algorithm):
         if self.uses_keys(run):
             space, genomes = Integers(space.size, max(space.size, 2)), samples.copy()
             run.bind(randomize=space.randomizer(run.rng))
-            decode = Kernel(sort_by_keys, run.state, run.state, np.empty(space.size + 2, np.int64))
+            work = np.empty(space.size + 2, np.int64), np.arange(space.size)
+            decode = Kernel(sort_by_keys, run.state, run.state, *work, self.shuffles_keys, run.rng)
         fitter = TreeFitter(genomes.view(space.dtype), self.smoothing, run.rng)
         build: Any = category_model
         if isinstance(space, Bits | Reals):
@@ -92,15 +108,24 @@ class Mimic(Algorithm):
             self.keep_count,
             get_args(Ties).index(self.ties),
         )
-        steps = (model.read, fitter.kernel(model), model.sample, decode)
-        scores = np.empty(self.samples)
-        return Kernel(_estimate, run.search, samples, genomes, scores, selection, steps)
+        steps = (model.read, self._tree(fitter, model, space), model.sample, decode)
+        scores, again = np.empty(self.samples), np.empty(int(self.shuffles_keys))
+        return Kernel(_estimate, run.search, samples, genomes, scores, again, selection, steps)
+
+    def _tree(self, fitter: TreeFitter, model: Model, space: Space) -> Kernel:
+        if self.edge_ties == "first":
+            return fitter.kernel(model)
+        if isinstance(space, Reals):
+            raise ValueError('edge_ties="rounding" is not for reals')
+        values = space.values if isinstance(space, Integers) else space.size
+        return rounded_tree(fitter, values, self.samples if self.ties == "all" else self.keep_count)
 
 
 @compiled
 def _estimate(
-    search: Search, samples: Any, genomes: Any, scores: np.ndarray, selection: Any, steps: Any
+    search: Search, samples: Any, genomes: Any, scores: Any, again: Any, selection: Any, steps: Any
 ) -> None:
+    """`again` has room for one score if the best sample is to be read once more."""
     read, fit_tree, sample, decode = steps
     for member in range(len(genomes)):
         randomize(search, genomes[member])
@@ -109,7 +134,11 @@ def _estimate(
             if decode:
                 call(decode, samples[member], genomes[member])
             scores[member] = evaluate(search, samples[member])
-        stand_on_best(search, samples, scores)
+        best = stand_on_best(search, samples, scores)
+        if len(again) and not search.stop:
+            call(decode, samples[best], genomes[best])
+            again[0] = evaluate(search, samples[best])
+            stand_on_best(search, samples[best:], again)
         if not next_iteration(search):
             return
         _keep(scores, selection)

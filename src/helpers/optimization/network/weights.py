@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from helpers.optimization.network import forward
 from helpers.optimization.network.layers import ACTIVATIONS
+from helpers.optimization.operators.moves import SET, Neighbourhood, shift_or_idle
 from helpers.optimization.problem import Problem, Scoring
 from helpers.optimization.settings import (
     NonNegative,
@@ -49,6 +50,7 @@ class NetworkWeights(Problem):
         step: The size of a move.
     """
 
+    space: Reals
     maximize = False
 
     def __init__(
@@ -105,6 +107,13 @@ class NetworkWeights(Problem):
         return forward.network_scoring(
             self._blocks, np.array(self.widths), self.activation, LOSSES[self.loss], scale, self.l2
         )
+
+    def neighbourhoods(self) -> dict[str, Neighbourhood]:
+        """ABAGAIL also links each unit to the next layer's bias, and a move there does nothing."""
+        idle = sum(self.widths[:-2])
+        data = (self.space.box, idle / (idle + self.size))
+        move = Neighbourhood(shift_or_idle, SET, 1, data, finite=False)
+        return super().neighbourhoods() | {"uniform_or_idle": move}
 
     def layers(self, state: ArrayLike) -> list[tuple[Array, Array]]:
         """Each layer's kernel and biases."""

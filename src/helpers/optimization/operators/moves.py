@@ -88,3 +88,11 @@ def shift(state: np.ndarray, move: Move, rng: Rng, how: int, box: Any, bounded: 
     else:
         new = low + (high - low) * uniform(rng)
     move.old, move.new = old, min(max(new, low), high) if bounded else new
+
+
+@compiled
+def shift_or_idle(state: np.ndarray, move: Move, rng: Rng, box: Any, idle_share: float) -> None:
+    """Move one unbounded variable by up to a step, except in a share of the tries."""
+    shift(state, move, rng, UNIFORM, box, 0)
+    if uniform(rng) < idle_share:
+        move.new = move.old

@@ -5,7 +5,7 @@ errors, and only temperatures and roulette wheels see the reciprocal.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -51,8 +51,10 @@ def genetic(problem: Problem, population: int, mate: int, mutate: int) -> Geneti
 
 def mimic(problem: Problem, samples: int, keep: int) -> Mimic:
     """A tree with m = 0.1, over sort keys where the states are permutations."""
-    encoding: Any = "keys" if isinstance(problem.space, Permutations) else "positions"
-    return Mimic(samples, keep, smoothing=0.1, ties="first", encoding=encoding)
+    plain = Mimic(samples, keep, smoothing=0.1, ties="first")
+    if isinstance(problem.space, Permutations):
+        plain = replace(plain, encoding="keys", key_ties="random")
+    return plain if isinstance(problem.space, Reals) else replace(plain, edge_ties="rounding")
 
 
 def network(x: ArrayLike, y: ArrayLike, hidden: Sequence[int] = (8, 8)) -> NetworkWeights:
@@ -63,6 +65,8 @@ def network(x: ArrayLike, y: ArrayLike, hidden: Sequence[int] = (8, 8)) -> Netwo
 def _move(problem: Problem) -> str:
     if isinstance(problem.space, Permutations):
         return "blind_swap"
+    if isinstance(problem, NetworkWeights):
+        return "uniform_or_idle"
     return "uniform" if isinstance(problem.space, Reals) else "redraw"
 
 

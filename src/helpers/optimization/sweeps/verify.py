@@ -10,7 +10,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 import pandas as pd
 
-from helpers.optimization import abagail
+from helpers.optimization import Mimic, abagail
 from helpers.optimization.parameters import DiscreteOptimization, NnWeights
 from helpers.runs import RunFolder
 from helpers.runs.storage.provenance import provenance
@@ -104,6 +104,8 @@ def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
     same = all(folder.info[key] == here[key] for key in ("hardware", "versions"))
     for (protocol, method), rows in _by_method(folder, "curves").items():
         problem, algorithm, limits = setups[protocol, method]
+        if protocol == "original" and "checksums" not in folder.info:
+            algorithm = _as_first_released(algorithm)
         costs = rows.groupby("checkpoint")["evaluations"].max()
         last = int(costs.index[-1])
         if protocol == "original":
@@ -119,6 +121,14 @@ def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
         tolerance = 1e-6 * abs(values.iloc[0]) + (0 if same else np.ptp(values))
         check = f"{protocol} {method}: {column} of the first seed, replayed"
         yield check, values.iloc[0], replayed, tolerance
+
+
+def _as_first_released(preset: Any) -> Any:
+    """Release 0.1.0, whose runs have no checksums, lacked ABAGAIL's ties and idle moves."""
+    if isinstance(preset, Mimic):
+        return replace(preset, edge_ties="first", key_ties="first")
+    moves = {name: "uniform" for name, move in vars(preset).items() if move == "uniform_or_idle"}
+    return replace(preset, **moves)
 
 
 def _by_method(folder: RunFolder, table: str) -> dict[Any, pd.DataFrame]:

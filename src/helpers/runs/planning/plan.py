@@ -36,11 +36,12 @@ class Plan:
         """Hash the notebook's code but for its parameters, its packages and the bundled data."""
         cells = json.loads(self.project.notebook_file(self.notebook).read_bytes())["cells"]
         data = (template_folder() / "data").glob("*/")
+        results = ("published", "abagail")  # no run reads them
         code = [c for c in cells if c["cell_type"] == "code" and not is_parameters_cell(c)]
         return value_digest(
             [source for cell in code if (source := "".join(cell["source"]).strip())],
             code_digest(*self.project.notebooks[self.notebook].code),
-            {folder.name: folder_digest(folder) for folder in data if folder.name != "published"},
+            {folder.name: folder_digest(folder) for folder in data if folder.name not in results},
         )
 
     def is_met_by(self, run: RunFolder | None) -> bool:

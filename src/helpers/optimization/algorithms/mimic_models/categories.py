@@ -11,7 +11,7 @@ import numpy as np
 from helpers.optimization.algorithms.mimic_models.tree import Model, TreeFitter
 from helpers.optimization.engines.compiled.compiling import compiled
 from helpers.optimization.engines.compiled.kernel import Kernel
-from helpers.optimization.native.rng import Rng, below, uniform
+from helpers.optimization.native.rng import Rng, below, shuffled, uniform
 from helpers.optimization.spaces import Integers, Permutations
 
 Array = np.ndarray
@@ -153,14 +153,18 @@ def _draw_unused(
 
 
 @compiled
-def sort_by_keys(permutation: Array, keys: Array, starts: Array) -> None:
-    """Order the items by their keys, and those with equal keys by their numbers."""
+def sort_by_keys(
+    permutation: Array, keys: Array, starts: Array, items: Array, shuffle: int, rng: Rng
+) -> None:
+    """Order the items by their keys. Those with equal keys stay in the order of `items`."""
+    if shuffle:
+        shuffled(items, rng)
     for key in range(len(starts)):
         starts[key] = 0
     for key in keys:
         starts[key + 1] += 1
     for key in range(1, len(starts)):
         starts[key] += starts[key - 1]
-    for item in range(len(keys)):
+    for item in items:
         permutation[starts[keys[item]]] = item
         starts[keys[item]] += 1

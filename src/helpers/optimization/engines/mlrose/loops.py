@@ -40,8 +40,8 @@ class _Stopped(Exception):
 class _Fitness:
     """A fitness object for mlrose-hiive, which reports calls and iterations to the driver."""
 
-    def __init__(self, run: SearchRun, reciprocal: bool, keys: bool) -> None:
-        self.run, self.reciprocal, self.keys = run, reciprocal, keys
+    def __init__(self, run: SearchRun, reciprocal: bool, key_ties: str | None) -> None:
+        self.run, self.reciprocal, self.key_ties = run, reciprocal, key_ties
         run.use_reciprocal(reciprocal)
         self.stepper, own = Stepper(run), run.problem.mlrose_fitness(load())
         self.score = own.evaluate if own else run.fitness
@@ -51,16 +51,21 @@ class _Fitness:
         self.on_value: Any = None
 
     def get_prob_type(self) -> str:
-        if isinstance(self.run.space, Permutations) and not self.keys:
+        if isinstance(self.run.space, Permutations) and not self.key_ties:
             return "tsp"
         return "continuous" if isinstance(self.run.space, Reals) else "discrete"
 
     def decode(self, state: np.ndarray) -> np.ndarray:
-        return np.argsort(state, kind="stable") if self.keys else state
+        if self.key_ties == "random":
+            return np.argsort(state + np.random.rand(len(state)))
+        return np.argsort(state, kind="stable") if self.key_ties else state
 
     def evaluate(self, state: np.ndarray) -> float:
+        return self.evaluate_decoded(self.decode(state))
+
+    def evaluate_decoded(self, state: np.ndarray) -> float:
         self.begin_iteration()
-        state = self.decode(state).astype(self.dtype, copy=False)
+        state = state.astype(self.dtype, copy=False)
         fitness = self.score(state)
         if isinstance(self.run.problem, TSP) and fitness < -self.run.search["best"] * (1 + 1e-9):
             # Its sum of the distances may differ in the last digit, and so miss the optimum.
@@ -77,7 +82,10 @@ class _Fitness:
         return value
 
     def end_iteration(self, state: np.ndarray, fitness: float, **_: Any) -> bool:
-        self.standing = (self.decode(state), 1 / fitness if self.reciprocal else fitness)
+        state = self.decode(state)
+        if self.key_ties == "random":  # the keys have given another order
+            fitness = self.evaluate_decoded(state)
+        self.standing = (state, 1 / fitness if self.reciprocal else fitness)
         self.between_iterations = True
         return True
 
@@ -96,8 +104,10 @@ def run_on_mlrose(run: SearchRun, algorithm: Algorithm) -> Result:
     if len(run.starts) > 1 or (len(run.starts) and isinstance(algorithm, Genetic | Mimic)):
         raise ValueError('engine="mlrose" takes one start, and only for a single-state algorithm')
     reciprocal = getattr(algorithm, "reciprocal", False)
-    keys = isinstance(algorithm, Mimic) and algorithm.uses_keys(run)
-    fitness = _Fitness(run, reciprocal, keys)
+    key_ties = None
+    if isinstance(algorithm, Mimic) and algorithm.uses_keys(run):
+        key_ties = algorithm.key_ties
+    fitness = _Fitness(run, reciprocal, key_ties)
     maximize = run.problem.maximize or reciprocal
     if isinstance(space, Reals):
         low, high = (space.low[0], space.high[0]) if space.bounded else (-math.inf, math.inf)
