@@ -6,6 +6,7 @@ import signal
 import sys
 import textwrap
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,6 +99,9 @@ def run(
     from helpers.runs.planning.parameter_files import read_yaml
     from helpers.runs.planning.plan import make_plan
 
+    for parameter, count in Counter(parameter for parameter, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"-p {parameter} is given twice. Give a list once, with commas: a,b.")
     overrides = read_yaml(parameters_file) if parameters_file else {}
     overrides |= dict(pairs) | ({"out": out} if out else {})
     plan = make_plan(Project.find(), target, profile, overrides, name)
@@ -151,7 +155,11 @@ def compare(first: str, second: str, profile: str) -> None:
 
     from helpers.runs.storage.comparison import changed_parameters, summaries_together
 
-    if len({(*project.subject(r.info["notebook"], r.parameters),) for r in runs.values()}) > 1:
+    subjects = {
+        (*project.subject(r.info["notebook"], r.parameters), *sorted(r.info["inputs"].values()))
+        for r in runs.values()
+    }
+    if len(subjects) > 1:
         click.echo("The runs are of different problems or data, so their scores do not compare.")
         for name, folder in runs.items():
             click.echo(f"\n{name}:")
@@ -171,6 +179,7 @@ def compare(first: str, second: str, profile: str) -> None:
 @click.option("--profile", type=_PROFILE, help="Check the local run at this profile instead.")
 def verify(target: str, profile: str | None) -> None:
     """Recompute a sample of the published run of TARGET, or of a run of yours."""
+    from helpers.runs import file_digest
     from helpers.runs.workers.processes import hold_to_one_core
 
     project = Project.find()
@@ -178,6 +187,9 @@ def verify(target: str, profile: str | None) -> None:
     notebook = project.notebooks.get(folder.info["notebook"])
     if notebook is None or notebook.verify is None:
         raise ValueError(f"The notebook {folder.info['notebook']} has no verification.")
+    for name, digest in folder.info["inputs"].items():
+        if not Path(name).is_file() or file_digest(name) != digest:
+            raise ValueError(f"The run read {name}, which is not in this folder as it was then.")
     hold_to_one_core()
     click.echo(f"Recomputing a sample of {_short(folder.path)}", err=True)
     checks = notebook.load("verify")(folder)

@@ -116,6 +116,10 @@ def test_editing_the_parameters_cell_leaves_the_books_runs_current(toy):
     file.write_text(before)
 
 
+def test_a_repeated_parameter_is_refused(toy):
+    assert "twice" in toy.refusal("run", "squares", "-p", "labels", "a", "-p", "labels", "b")
+
+
 def test_a_working_copy_of_the_first_release_is_told_how_to_upgrade(terminal_in, tmp_path):
     (tmp_path / "notebooks").mkdir()
     entry = "{model: m, code: [], verify: 'helpers.optimization.studies.verify:verify'}"

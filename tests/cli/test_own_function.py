@@ -7,7 +7,7 @@ import pytest
 
 from helpers.optimization import HillClimbing, sweep
 from helpers.optimization.parameters import DiscreteOptimization
-from helpers.runs import Run, RunFolder
+from helpers.runs import Run, RunFolder, file_digest
 
 # No sample of states would find the few that the values count for.
 RARELY = "return {values} @ x if x.sum() <= 1 else -x.sum()"
@@ -19,6 +19,11 @@ SOURCES = {
     "in a module beside it": f"import data\ndef value(x): {RARELY.format(values='data.V')}",
     "in a compiled function": "import numba\nV = read()\n"
     "@numba.njit\ndef value(x): return (V * x).sum() if x.sum() <= 1 else -x.sum()",
+    "by a library that Python does not hear": "import pyarrow\n"
+    "def read(): return np.loadtxt(pyarrow.OSFile('values.txt').read().decode().split())\n"
+    f"def value(x): {RARELY.format(values='read()')}",
+    "while it writes a log": f"V = read()\ndef value(x):\n"
+    f"    with open('log.txt', 'a') as log: print(1, file=log)\n    {RARELY.format(values='V')}",
     "in a class": "class Value:\n    V = read()\n"
     f"    def __call__(self, x): {RARELY.format(values='self.V')}\nvalue = Value()",
 }
@@ -56,10 +61,13 @@ def test_a_run_resumes_only_while_what_it_loaded_is_unchanged(folder, source):
     assert list(interrupted()["best_fitness"]) == [100, 100]
 
 
-def test_a_value_from_no_file_counts_too(folder, monkeypatch):
-    write(
-        folder, "import os\nSCALE = float(os.environ['SCALE'])\ndef value(x): return SCALE * x[0]"
-    )
+def test_what_another_program_gave_is_never_reused(folder):
+    write(folder, "import os\ndef value(x): return x[0] + os.system(':')")
+    assert not interrupted()["run_seconds"].equals(interrupted()["run_seconds"])
+
+
+def test_an_environment_variable_counts_too(folder, monkeypatch):
+    write(folder, "import os\ndef value(x): return float(os.environ['SCALE']) * x[0]")
     for scale in (1, 7):
         monkeypatch.setitem(os.environ, "SCALE", str(scale))
         assert list(interrupted()["best_fitness"]) == [scale, scale]
@@ -82,3 +90,5 @@ def test_the_command_scores_a_changed_file_afresh_and_keeps_no_result(folder, te
         terminal_in(folder).evobook("run", "discrete_optimization", *pairs, "--name", "mine")
         assert set(RunFolder("results/runs/mine").table("runs")["best_fitness"]) == {scale}
         assert not list(folder.glob("cache/*.sqlite"))
+        inputs = RunFolder("results/runs/mine").info["inputs"]
+        assert inputs == {name: file_digest(name) for name in ("mine.py", "data.py", "values.txt")}

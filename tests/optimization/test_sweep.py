@@ -18,12 +18,14 @@ from helpers.optimization import (
     Knapsack,
     OneMax,
     Queens,
+    RandomSearch,
     Ranking,
     grid,
     optimize,
     sweep,
 )
 from helpers.optimization.sweeps import jobs
+from helpers.optimization.sweeps.ranking import answer
 
 
 def untimed(table):
@@ -166,3 +168,15 @@ def test_a_ranking_uses_scipys_trimmed_mean_and_tells_variants_apart(found):
 def test_bad_requests_are_refused_by_name(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_an_answer_owns_up_to_a_tie_and_to_too_few_seeds():
+    flat = sweep(
+        Custom(lambda x: 0, Bits(5)), [Annealing(), Genetic(), HillClimbing()], 2, 9, workers=1
+    )
+    assert answer(Ranking(flat.runs), "here").startswith("All methods tie here")
+    runs = sweep(OneMax(200), [HillClimbing(), RandomSearch()], 4, 500, workers=1).runs
+    assert answer(Ranking(runs), "here").startswith("RHC does best here")
+    assert Ranking(runs.query("seed < 3")).outcome().endswith("on 3 seeds; that takes 4.")
+    with pytest.raises(ValueError, match="best_fitness or fitness"):
+        Ranking(runs, "evaluations")

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -19,10 +20,12 @@ from helpers.optimization import (
     Genetic,
     OneMax,
     Queens,
+    Ranking,
     grid,
     optimize,
     sweep,
 )
+from helpers.runs import RunFolder
 
 ALGORITHMS = [Annealing(), *grid(Genetic, population=[10, 30], mutation_rate=[0.1, 0.5])]
 PROBLEMS = {
@@ -130,3 +133,29 @@ assert axes.set_xlabel(r"$\\alpha$").get_parse_math()
 assert not {"jax", "keras", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_run_of_the_first_release_is_drawn_in_its_own_direction():
+    run = RunFolder(Path(__file__).parents[2] / "data/published/nn_weights")
+    cells = run.table("tuning").query("method == 'SA'")
+    assert "lower is better" in plots.tuning_map(cells).get_title("left")
+    run = RunFolder(Path(__file__).parents[1] / "runs/format-1")
+    runs = run.table("runs").query("protocol == 'fair'")
+    axes = plots.final_results(runs)
+    assert axes.get_xlabel() == "Fitness (higher is better)"
+    assert axes.get_yticklabels()[0].get_text() == Ranking(runs).ranking[0]
+
+
+def test_the_ecdf_of_a_bare_table_of_costs_rises():
+    steps = sweep(TSP.random(9), Annealing(), 3, 300, workers=1).improvements
+    shares = line(plots.ecdf(steps[["method", "seed", "evaluations", "best_fitness"]]), "SA")[:, 1]
+    assert shares[-1] > 0.5
+    assert (np.diff(shares) >= 0).all()
+
+
+def test_typed_labels_are_the_users_and_a_tables_text_is_literal():
+    curves = sweep(OneMax(9), {"$5 or $6": Annealing()}, 1, 20, workers=1).curves
+    own = plt.subplots(subplot_kw={"ylabel": r"$\beta$"})[1]
+    plots.convergence(curves, ax=own, xlabel=r"$\alpha$")
+    assert (own.get_xlabel(), own.get_ylabel()) == (r"$\alpha$", r"$\beta$")
+    assert own.get_legend().get_texts()[0].get_text() == r"\$5 or \$6"

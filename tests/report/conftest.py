@@ -45,7 +45,7 @@ def render_pages(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def execute(tmp_path_factory):
-    def execute(experiment, out=None, figures=False, **changes):
+    def execute(experiment, out=None, figures=False, edit=("", ""), **changes):
         """Run an experiment at the smoke profile, with `changes` to its parameters."""
         entry = Project(ROOT, ROOT).experiment(experiment)
         out = out or tmp_path_factory.mktemp("run")
@@ -57,7 +57,7 @@ def execute(tmp_path_factory):
                 patch.setattr(Run, "figure", lambda *_: plt.close("all"))
             for cell in notebook["cells"]:
                 if cell["cell_type"] == "code":
-                    exec("".join(cell["source"]), variables)
+                    exec("".join(cell["source"]).replace(*edit), variables)
                     if "parameters" in cell["metadata"].get("tags", []):
                         variables |= values
         return RunFolder(out)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from helpers.activations.vocabulary import in_words
 from helpers.statistics import TAIL, Estimate, holm, nadeau_bengio
-from helpers.text import counted
+from helpers.text import counted, listing
 
 BEST_STANDARD = "best standard"
 
@@ -71,8 +71,9 @@ def comparison(first: str, second: str, found: Estimate, metric: str) -> str:
     """A sentence about a gain, without its full stop."""
     if np.isnan(found.value):
         return f"{first} could not be compared with {second}, because training diverged"
-    # An interval too near zero for three decimals, as in a target's small units, gets two digits.
-    digits = "+z.2g" if max(-found.low, found.high) < 0.001 else "+z.3f"
+    # Three decimals suit a score. A target's own units may be far smaller, or far larger.
+    size = max(abs(x) for x in (found.value, found.low, found.high) if np.isfinite(x))
+    digits = "+z.2g" if size < 0.001 else "+z,.0f" if size >= 100 else "+z.3f"
     few = "" if np.isfinite(found.low) else ", on too few samples for an interval"
     return (
         f"{first} {outcome(found)} {second}: the gain in test {in_words(metric)} "
@@ -93,9 +94,14 @@ def answer(summary: pd.DataFrame, finals: pd.DataFrame, protocol: str, metric: s
         subject += f", the best of {len(typed)} typed formulas on development rows,"
     row = summary[(summary.protocol == protocol) & (summary.method == method)].iloc[0]
     found = Estimate(row.gain, row.gain_low, row.gain_high)
-    sentence = comparison(subject, "the best standard activation", found, metric)
+    standards = runs[(runs.group == "standard") & runs.chosen].method.str.removesuffix(" (tuned)")
+    rival = f"the best standard activation ({listing(standards.unique(), 'or')})"
+    sentence = comparison(subject, rival, found, metric)
     if len(typed) > 1 and found.low > 0 and row.p_value > 2 * TAIL:
         sentence += ", which among so many formulas may be chance"
     if row.diverged and not np.isnan(row.gain):
         sentence += f", leaving out {counted(int(row.diverged), 'run')} that diverged"
-    return f"Under the {protocol} protocol, {sentence}."
+    scores = summary[summary.protocol == protocol].set_index("method")[metric]
+    floor = scores[runs[runs.group == "floor"].method.unique()].idxmax()
+    simpler = f" No network scored above the {floor.lower()}." * bool(scores[floor] >= scores.max())
+    return f"Under the {protocol} protocol, {sentence}.{simpler}"

@@ -18,6 +18,8 @@ _SPELLINGS = {
     "mcc": "MCC",
     "r2": "R²",
     "roc_auc": "ROC AUC",
+    "roc_area": "ROC area",
+    "p_value": "p-value",
     "negative_rmse": "negative RMSE",
     "accuracy_plus_f1": "accuracy + F1",
 }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.plots.marks import words
+from helpers.activations.vocabulary import heading
 from helpers.report import Estimate, load_run
 from helpers.runs import Project, RunFolder
 from helpers.runs.planning.project import DEFAULT_PROFILE
@@ -79,5 +79,8 @@ def results(summary: pd.DataFrame) -> list[pd.DataFrame]:
             table[value] = [e[0] if pd.isna(e[0]) else Estimate(*e) for e in estimates]
     labels = [name for name in _LABELS if name in table]
     values = [name for name in table if name not in labels]
+    values.sort(key=lambda name: name not in ("gain", "p_value"))  # what decides comes first
     count = max(1, math.ceil(len(values) / _COLUMNS_THAT_FIT))
-    return [table[[*labels, *part]].rename(columns=words) for part in np.array_split(values, count)]
+    return [
+        table[[*labels, *part]].rename(columns=heading) for part in np.array_split(values, count)
+    ]

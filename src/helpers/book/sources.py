@@ -30,7 +30,7 @@ def gather(project: Project, profile: str | None) -> dict[str, bytes]:
         if (run := project.shown_run(name, profile)) and NOTEBOOK in run.info["files"]
     }
     template = files.pop(_RUN_PAGE).decode()
-    runs = dict(_run_page(template, run) for run in project.named_runs())
+    runs = dict(_run_page(project, template, run) for run in project.named_runs())
 
     toc = yaml.safe_load(files[TOC])
     for entry in (entry for part in toc["parts"] for entry in part["chapters"]):
@@ -66,12 +66,16 @@ def _titled_notebook(run: RunFolder, title: str) -> bytes:
     return json.dumps(notebook).encode()
 
 
-def _run_page(template: str, run: RunFolder) -> tuple[str, bytes]:
+def _run_page(project: Project, template: str, run: RunFolder) -> tuple[str, bytes]:
     """The page's code gets the run's name in hexadecimal, so that no name is ever read as code."""
     name = run.path.name
     slug = name if re.fullmatch(r"[a-z0-9_-]+", name) else value_digest(name)[:12]
+    title = name
+    if name.endswith(f"-{run.info['identity'][:8]}"):  # nobody named it
+        about = project.subject(run.info["notebook"], run.parameters)[1:]
+        title = f"{', '.join(about) or name}, {run.info['started'][:16].replace('T', ' ')}"
     # The theme and the search page put a title into HTML without escaping it.
-    title = name.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
+    title = title.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
     page = template.replace("RUN_KEY", os.fsencode(name).hex()).replace(
         "RUN_NAME", Myst.escape(title)
     )

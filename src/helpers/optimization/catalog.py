@@ -71,7 +71,13 @@ def make_problem(
         "permutations": lambda: Permutations(size),
         "reals": lambda: Reals(size, low, high),
     }
-    make_space = spaces[one_of("space", space, SPACES)]
+    kind = one_of("space", space, SPACES)
+
+    def make_space() -> Any:
+        if not size:
+            raise ValueError("Your own function needs 'size', the length of the state it takes.")
+        return spaces[kind]()
+
     return problem_from_file(
         path, name.rpartition(":")[2], make_space, maximize, checked("compile", compile, Flag)
     )

@@ -25,6 +25,7 @@ from .catalog import algorithm_names, make_problem, problem_file, problem_names
 PEAKS = ("four_peaks", "six_peaks", "continuous_peaks")
 _DEFAULT_SIZES = {"tsp": 50, "queens": 30, "knapsack": 100, "max_k_color": 100}
 _OF_OWN_FUNCTION = ("space", "values", "low", "high", "maximize", "compile")
+_NETWORK_SEARCHES = ("hill_climbing", "annealing", "genetic", "random_search")
 _TWO_CLASS_SETS = ("spambase", "german_credit")
 _SETTING = re.compile(r"\s*(\w+)\.(\w+)\s*=\s*(\S+)\s*")
 
@@ -87,6 +88,14 @@ class _Comparison(Parameters):
                 raise ValueError(f"{name}.{field} is set twice, and can be fixed at one value only")
             seen.add((name, field))
         return settings
+
+    @model_validator(mode="after")
+    def _fixed_settings_act(self) -> Self:
+        taking_part = getattr(self, "algorithms", _NETWORK_SEARCHES) if self.fair else []
+        for name, field, _ in map(_read_setting, self.fixed):
+            if name not in taking_part:
+                raise ValueError(f"{name}.{field} is fixed, but no fair run of {name} takes place")
+        return self
 
 
 class DiscreteOptimization(_Comparison):
@@ -166,7 +175,13 @@ class DiscreteOptimization(_Comparison):
 
     def make_problem(self) -> Any:
         own = self.model_dump(include=set(_OF_OWN_FUNCTION))
-        return make_problem(self.problem, self.problem_size, self.instance, self.threshold, **own)
+        size = (self.size or 0) if self.own_function else self.problem_size
+        problem = make_problem(self.problem, size, self.instance, self.threshold, **own)
+        if self.size not in (None, problem.size):
+            raise ValueError(
+                f"{self.problem} has a size of its own, {problem.size}. Leave out 'size'."
+            )
+        return problem
 
     def in_effect(self) -> dict[str, Any]:
         values = self.settings() | {"target": "the optimum" if self.target is None else self.target}
@@ -201,8 +216,6 @@ class DiscreteOptimization(_Comparison):
     @model_validator(mode="after")
     def _fits_the_problem(self) -> Self:
         file, own_function = problem_file(self.problem), self.own_function
-        if own_function and self.size is None:
-            raise ValueError("Your own function needs 'size', the length of the state it takes")
         if file and not own_function and self.size is not None:
             raise ValueError("A file of cities sets its own size, so leave out 'size'")
         for name in () if own_function else _OF_OWN_FUNCTION:

@@ -10,7 +10,7 @@ from helpers.activations import Activation
 from helpers.activations.vocabulary import heading, in_words
 from helpers.statistics import Estimate
 
-from .marks import lines, require, strips
+from .marks import lines, only_one, require, strips
 from .theme import FIGURE_INCHES, PALETTE, colour, colours, drawing, literal
 
 _INPUTS = np.linspace(-4, 4, 401)
@@ -64,6 +64,7 @@ def search_progress(
     A line is the interquartile mean of the searches, in a band of their middle half.
     """
     require(generations, "generation", "arm")
+    only_one(generations, "protocol")
     table = generations.assign(arm=generations.arm.map(heading))
     if y == "diversity":
         require(table, "distinct_functions", "population")
@@ -77,6 +78,7 @@ def search_progress(
 def gene_shares(shares: pd.DataFrame, gene: str, ax: Axes | None = None) -> Axes:
     """Draw the share of the population that holds each value of `gene`, averaged over searches."""
     require(shares, "generation", "gene", "allele", "share")
+    only_one(shares, "protocol")
     rows = shares[shares.gene == gene].assign(allele=lambda rows: rows.allele.map(in_words))
     means = rows.groupby(["allele", "generation"], sort=False, as_index=False).share.mean()
     if means.allele.nunique() <= _MOST_LINES:
@@ -99,6 +101,7 @@ def share_by_search(
 ) -> Axes:
     """Draw one allele's share in each search: in colour under evolution, else in grey."""
     require(shares, "generation", "arm", "search", "allele", "share")
+    only_one(shares, "protocol")
     rows = shares[shares.allele == allele]
     inks = dict.fromkeys(rows.arm, PALETTE["grey"]) | {"evolution": colour("Evolution")}
     with drawing(ax, "Generation", f"Share with {in_words(allele)}", title) as axes:
@@ -132,6 +135,7 @@ def final_scores(
 ) -> Axes:
     """Draw each method's test scores: a dot for each final run, and a bar at their mean."""
     require(finals, "group", "method", metric)
+    only_one(finals, "protocol")
     inks = {"evolved": "green", "typed": "green", "standard": "blue", "paper": "purple"}
     groups = dict(zip(finals.method, finals.group, strict=True))
     axes = strips(
@@ -152,6 +156,7 @@ def gains(
 ) -> Axes:
     """Draw each `method`'s `gain`, from `gain_low` to `gain_high`: in colour if that excludes 0."""
     require(summary, "method", "gain", "gain_low", "gain_high")
+    only_one(summary, "protocol")
     rows = summary.dropna(subset="gain")
     xlabel = f"Gain in test {in_words(metric)}\n(higher is better)"
     with drawing(ax, xlabel, "", title, (FIGURE_INCHES[0], 1.3 + 0.26 * len(rows))) as axes:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
 from helpers.statistics import Estimate, interquartile_mean, middle_half, robust_mean
 from helpers.text import number, short_number
@@ -17,6 +16,7 @@ from .theme import FIGURE_INCHES, PALETTE, colour, colours, drawing, literal
 
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dv<>p"
+_FITNESSES = ("best_fitness", "fitness", "score")
 _MOST_DOTS = 500  # in a strip; more would only hide each other
 
 
@@ -34,7 +34,7 @@ def require(table: pd.DataFrame, *columns: str | None) -> None:
 
 def words(column: str) -> str:
     """A column's name as the label of an axis."""
-    return column.replace("_", " ").capitalize().replace("Roc ", "ROC ")
+    return literal(column.replace("_", " ").capitalize().replace("Roc ", "ROC "))
 
 
 def lines(
@@ -76,11 +76,17 @@ def lines(
     names, styles = (list(map(str, points[name].unique())) for name in series)
     inks = colours(names) | dict(palette or {})
     dashes = dict(zip(styles, itertools.cycle(_DASHES)))
+    # Shades of one colour are hard to tell apart, so they get dashes too where those are free.
+    places = pd.Series(names).groupby([name.split(",")[0] for name in names]).cumcount()
+    own = {n: _DASHES[place % len(_DASHES)] for n, place in zip(names, places, strict=True)}
     shapes = dict(zip(names, itertools.cycle(_MARKERS)))
     with drawing(ax, xlabel or words(x), ylabel or words(y), title) as axes:
         for (name, kind), line in points.groupby(["hue", "style"], sort=False):
             name, kind, line = str(name), str(kind), line.sort_values("x")
-            look: dict[str, Any] = {"color": inks[name], "linestyle": dashes[kind]}
+            look: dict[str, Any] = {
+                "color": inks[name],
+                "linestyle": dashes[kind] if style else own[name],
+            }
             if markers or len(line) == 1:  # open, so that equal values stay visible
                 look |= {"marker": shapes[name], "ms": 5.5, "mfc": "none", "mec": inks[name]}
                 look |= {"mew": 1.1}
@@ -124,14 +130,16 @@ def strips(
                 ink = (palette or {}).get(name, colour(name))
                 sns.scatterplot(x=dots, y=heights, color=ink, alpha=0.6, s=20, lw=0, ax=axes)
                 centre = estimate(values)
-                # Not as a line: the wide interval of a few runs would flatten every row.
-                interval = LineCollection([[(centre.low, row), (centre.high, row)]], color="black")
-                axes.add_collection(interval, autolim=False)
+                axes.plot([centre.low, centre.high], [row, row], color="black")
                 axes.plot(centre.value, row, "|", color="black", ms=11, markeredgewidth=1.6)
         names = [literal(name).replace(", ", ",\n", 1) for name in samples]
         axes.set_yticks(range(len(names)), names)
         axes.set_ylim(len(names) - 0.5, -0.5)
         axes.grid(axis="y", visible=False)
+        if (span := table[x].max() - table[x].min()) > 0:
+            # The wide interval of two runs must not flatten every row.
+            low, high = axes.get_xlim()
+            axes.set_xlim(max(low, table[x].min() - 2 * span), min(high, table[x].max() + 2 * span))
         if guide:
             guide(axes)
     return axes
@@ -163,9 +171,7 @@ def heat_map(
         )
     require(table, x, y, value)
     table = with_setting(table, x, y)
-    for name in {"problem", "method"}.intersection(table) - {x, y}:
-        if table[name].nunique() > 1:
-            raise ValueError(f"A heat map is of one {name}. Choose its rows first.")
+    only_one(table, *{"problem", "protocol", "method"} - {x, y})
     maximize = higher_is_better(table, value) if maximize is None else maximize
     tidy = table.assign(**{name: levels(table[name]) for name in (x, y)})
     grid = tidy.groupby([y, x], observed=True)[value].agg(estimator).unstack()
@@ -214,19 +220,31 @@ def _level(value: Any) -> str:
     return short_number(value) if is_number else literal(value)
 
 
+def fact(table: pd.DataFrame, name: str, default: Any) -> Any:
+    """What a table says of all its rows: in a column or, for an older stored run, in `attrs`."""
+    return table[name].iloc[0] if name in table else table.attrs.get(name, default)
+
+
+def only_one(table: pd.DataFrame, *columns: str) -> None:
+    """Refuse rows that a plot would have to pool."""
+    for name in columns:
+        if name in table and table[name].nunique() > 1:
+            raise ValueError(f"This plot is of one {name}. Choose its rows first.")
+
+
 def higher_is_better(table: pd.DataFrame, column: str) -> bool:
     """A fitness follows the column `maximize`. Of other measures, costs and losses are to fall."""
-    if column in ("best_fitness", "fitness", "score"):
-        return bool(table["maximize"].iloc[0]) if "maximize" in table else True
+    if column in _FITNESSES:
+        return bool(fact(table, "maximize", True))
     return not column.endswith(("loss", "error", "seconds", "evaluations", "iterations"))
 
 
 def measure(table: pd.DataFrame, column: str, maximize: bool | None = None) -> str:
     """A column's label, which says which way is better. A column `measure` names a fitness."""
     name = words(column)
-    if column in ("best_fitness", "fitness", "score"):
-        name = table["measure"].iloc[0] if "measure" in table else "Fitness"
-        if "maximize" not in table and maximize is None:
+    if column in _FITNESSES:
+        name = literal(fact(table, "measure", "Fitness"))
+        if fact(table, "maximize", maximize) is None:
             return name
     maximize = higher_is_better(table, column) if maximize is None else maximize
     return f"{name} ({'higher' if maximize else 'lower'} is better)"

@@ -21,11 +21,12 @@ from .marks import (
     with_setting,
     words,
 )
-from .theme import GUIDE, PALETTE, drawing
+from .theme import GUIDE, PALETTE, drawing, literal
 
 _COSTS = {"iterations": "iteration", "evaluations": "evaluations", "seconds": "elapsed_seconds"}
 # Rows that differ in one of these are never pooled, unless it is a plot's own axis.
 _SETTINGS = ("problem", "protocol", "engine")
+_FACTS = ("measure", "maximize", "optimum")
 ECDF_TARGETS = 25
 
 
@@ -47,11 +48,11 @@ def convergence(
     x = _COSTS[by]
     require(curves, x, y)
     table, series = _with_series(curves)
+    guide = _optimum_line(table, y, Axes.axhline)
     if "checkpoint" not in table and "seed" in table:
         table = _on_a_grid(table, x, y)
     usual: dict[str, Any] = {"at": "checkpoint" if "checkpoint" in table else None, "xscale": "log"}
     labels: dict[str, Any] = {"xlabel": by.capitalize(), "ylabel": measure(curves, y)}
-    guide = _optimum_line(curves, y, Axes.axhline)
     return lines(table, x, y, ax=ax, **series | usual | labels | guide | options)
 
 
@@ -75,7 +76,7 @@ def final_results(
         typical = sign * table.groupby("series")[y].transform(centre)
         table = table.iloc[np.lexsort([typical, pd.factorize(table["setting"])[0]])]
     usual: dict[str, Any] = {"xlabel": measure(runs, y), "estimate": estimate}
-    guide = _optimum_line(runs, y, Axes.axvline)
+    guide = _optimum_line(table, y, Axes.axvline)
     return strips(table, y, "series", ax, **usual | guide | options)
 
 
@@ -143,7 +144,7 @@ def tuning_map(cells: pd.DataFrame, ax: Axes | None = None) -> Axes:
     if cells["method"].nunique() > 1:
         raise ValueError("A map shows one method's grid. Choose its rows first.")
     first = cells.iloc[0]
-    title = f"{first['method']}\n{measure(cells, 'score')}"
+    title = f"{literal(first['method'])}\n{measure(cells, 'score')}"
     labels: dict[str, Any] = {
         "xlabel": first["column_name"],
         "ylabel": first["row_name"],
@@ -161,7 +162,13 @@ def ecdf(steps: pd.DataFrame, ax: Axes | None = None, **options: Any) -> Axes:
     require(steps, "evaluations", "best_fitness", "seed")
     table, series = _with_series(steps)
     reached = np.zeros(len(table))
-    for rows in table.groupby("setting").indices.values():
+    if "maximize" not in table:  # a best so far can move in one direction only
+        table["maximize"] = not (
+            table.groupby(["series", "setting", "seed"])["best_fitness"].diff() < 0
+        ).any()
+    for rows in table.groupby(
+        _joined(table, [*table.columns.intersection(["problem"])])
+    ).indices.values():
         own = table.iloc[rows]
         sign = 1 if higher_is_better(own, "best_fitness") else -1
         targets = sign * target_ladder(own)
@@ -253,6 +260,7 @@ def roc_curves(roc: pd.DataFrame, ax: Axes | None = None, **options: Any) -> Axe
 
 def _with_series(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Add a `series` for each method and variant, and a `setting` for each problem."""
+    table = table.assign(**{k: x for k, x in table.attrs.items() if k in _FACTS and k not in table})
     if "measure" in table and len(table.drop_duplicates(["measure", "maximize"])) > 1:
         raise ValueError("These rows measure different things. Draw one problem's at a time.")
     settings = [name for name in _SETTINGS if name in table and table[name].nunique() > 1]

@@ -41,6 +41,7 @@ _METHOD_COLOURS = {
 PANEL_INCHES = (3.7, 2.9)
 FIGURE_INCHES = (6.0, 3.4)
 KEY = "key"
+_LONGEST_SIDE_LABEL = 36
 GUIDE: dict[str, Any] = {"color": PALETTE["black"], "linestyle": ":", "linewidth": 1}
 
 STYLE: dict[Any, Any] = {
@@ -115,14 +116,14 @@ def panel(
 ) -> Axes:
     """Start a panel. `properties` are those of matplotlib's axes, such as `xscale="log"`."""
     (axes,) = panels(1, size=size)
-    axes.set(xlabel=literal(xlabel), ylabel=literal(ylabel), **properties)
+    axes.set(xlabel=xlabel, ylabel=ylabel, **properties)
     _entitle(axes, title)
     return axes
 
 
 def _entitle(axes: Axes, title: str) -> None:
     if title:  # a fixed height spares matplotlib a slow search for one
-        axes.set_title(literal(title), loc="left", y=1, size=9.5, weight="bold")
+        axes.set_title(title, loc="left", y=1, size=9.5, weight="bold")
 
 
 @contextmanager
@@ -133,16 +134,19 @@ def drawing(
     title: str = "",
     size: tuple[float, float] = FIGURE_INCHES,
 ) -> Iterator[Axes]:
-    """Draw on `ax`, or on a new figure, and then add the labels and the legend."""
+    """Draw on `ax`, or on a new figure, and then add the legend and any labels that it lacks."""
     with mpl.rc_context(STYLE):
         axes = ax or panel(size=size)
+        xlabel, ylabel = axes.get_xlabel() or xlabel, axes.get_ylabel() or ylabel
         try:
             yield axes
         except Exception:
             if ax is None:
                 plt.close(figure_of(axes))
             raise
-        axes.set(xlabel=literal(xlabel), ylabel=literal(ylabel))
+        if len(ylabel) > _LONGEST_SIDE_LABEL:
+            ylabel = ylabel.replace(" (", "\n(", 1)
+        axes.set(xlabel=xlabel, ylabel=ylabel)
         _entitle(axes, title)
         _number_plainly(axes)
         if axes.get_legend_handles_labels()[0]:
@@ -185,6 +189,8 @@ def _number_plainly(axes: Axes) -> None:
     """Write 20k and 1M on logarithmic and long axes."""
     for axis in (axes.xaxis, axes.yaxis):
         low, high = sorted(axis.get_view_interval())
+        if isinstance(formatter := axis.get_major_formatter(), ticker.ScalarFormatter):
+            formatter.set_useOffset(False)
         if axis.get_scale() != "linear":
             axis.set_minor_locator(ticker.NullLocator())
         if isinstance(axis.get_major_formatter(), ticker.LogFormatter):

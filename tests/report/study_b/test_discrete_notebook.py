@@ -146,7 +146,7 @@ def test_the_notebook_runs_on_mlrose(execute, problem):
         ({"fixed": "elites=5"}, "ALGORITHM.FIELD=VALUE"),
         ({"threshold": 5}, "applies only to four_peaks"),
         ({"problem": "four_peaks", "size": 20, "threshold": 20}, "below the size"),
-        ({"problem": "f.py:f"}, "needs 'size'"),
+        ({"fixed": "genetic.elites=5", "algorithms": "annealing"}, "no fair run of genetic"),
         ({"problem": "cities.tsp", "size": 9}, "sets its own size"),
         ({"maximize": "false"}, "applies only to a problem given as"),
         ({"fixed": "genetic.population=50,genetic.population=100"}, "population is set twice"),
@@ -209,3 +209,27 @@ def test_compile_is_a_parameter_of_the_notebook(execute, tmp_path):
     (tmp_path / "mine.py").write_text("def f(x):\n    return len(object().__doc__) * x.sum()\n")
     with pytest.raises(ValueError, match="numba cannot compile"):
         execute("flipflop", problem=f"{tmp_path / 'mine.py'}:f", size=5, compile=True, **BRIEF)
+
+
+def test_only_a_function_needs_a_size(tmp_path):
+    source = "from helpers.optimization import Queens\nwhole = Queens(12)\ndef f(x): return 0\n"
+    (tmp_path / "mine.py").write_text(source)
+
+    def made(name, **values):
+        return DiscreteOptimization(
+            problem=f"{tmp_path / 'mine.py'}:{name}", **values
+        ).make_problem()
+
+    assert made("whole").size == 12
+    with pytest.raises(ValueError, match="size of its own, 12"):
+        made("whole", size=50)
+    with pytest.raises(ValueError, match="needs 'size'"):
+        made("f")
+
+
+def test_a_problem_put_in_a_cell_makes_another_run(execute):
+    edit = ("task = given", "task = optimization.Queens(6)")
+    usual, edited = (execute("flipflop", size=9, edit=e, **BRIEF) for e in (("", ""), edit))
+    assert edited.parameters["problem"] == "Queens(6)"
+    assert "on Queens(6)" in edited.answer
+    assert edited.info["identity"] != usual.info["identity"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from helpers.optimization import Genetic, optimize
 from helpers.runs.digests import value_digest
-from helpers.runs.storage.resuming import opened_files
+from helpers.runs.storage.resuming import watched
 
 from .recording import Outcome, outcome_of
 from .training import Training
@@ -52,9 +52,7 @@ def _contents(value: Any) -> Any:
 
 
 def perform_watched(problems: Mapping[str, Any], job: Job) -> Outcome:
-    """Also say which files have been read, in this job or for it in an earlier one."""
-    files = opened_files()
-    return perform(problems, job) | {"files": dict(files)}
+    return watched(lambda: perform(problems, job))
 
 
 def perform(problems: Mapping[str, Any], job: Job) -> Outcome:

@@ -47,7 +47,9 @@ class Ranking:
     """The methods of a sweep's `runs` on one problem, by the interquartile mean of `column`."""
 
     def __init__(self, runs: pd.DataFrame, column: str = "best_fitness") -> None:
-        runs = _with_variants_apart(runs)
+        if column not in ("best_fitness", "fitness"):
+            raise ValueError(f"A ranking is by best_fitness or fitness, not {column!r}.")
+        runs = _with_variants_apart(runs.assign(**runs.attrs))
         self.runs, self.column = runs, column
         first = runs.iloc[0]
         self.sign, self.units = 1 if first["maximize"] else -1, first["measure"]
@@ -114,8 +116,18 @@ class Ranking:
         if close := [*map(named, self.contenders()[1:])]:
             seeds = counted(len(self.finals[first]), "seed")
             rivals = listing(close, "or")
+            if len(self.finals[first]) < (least := self._least_seeds()):
+                methods = counted(len(self.methods), "method")
+                return f"{text} No test can rank {methods} on {seeds}; that takes {least}."
             return f"{text} {tests} cannot place {named(first)} above {rivals} on {seeds}."
         return f"{text} {tests} place {named(first)} above each of the others." if others else text
+
+    def _least_seeds(self) -> int:
+        """How many it takes for a method that wins every run to pass the corrected test."""
+        runs = (np.arange(count) for count in itertools.count(2))
+        return next(
+            len(r) for r in runs if rank_test(r, -1 - r) * len(self.p_values) < SIGNIFICANCE
+        )
 
     def summary(self) -> pd.DataFrame:
         """A row for each method, best first: the statistic with its 95% interval, and the cost."""
@@ -144,6 +156,9 @@ class AccuracyRanking:
     def final(self, method: str, column: str = "test_accuracy") -> np.ndarray:
         return by_method(self.runs, column)[method]
 
+    def typical(self, method: str) -> float:
+        return float(self.final(method).mean())
+
     def lead(self, first: str, second: str) -> Estimate:
         """A difference in test accuracy, allowing for the luck of both seeds and test rows.
 
@@ -161,7 +176,7 @@ class AccuracyRanking:
 
     def outcome(self) -> str:
         """Sentences that give the order, and say whether its first place is sure."""
-        order = listing(f"{named(m)} ({self.final(m).mean():.1%})" for m in self.ranking)
+        order = listing(f"{named(m)} ({self.typical(m):.1%})" for m in self.ranking)
         first, *others = self.ranking
         sure = "is clear over every other method"
         if close := [*map(named, self.contenders()[1:])]:
@@ -180,7 +195,11 @@ def answer(ranking: Ranking | AccuracyRanking, circumstances: str) -> str:
     """Which method to use under the `circumstances`, and the evidence for it."""
     first, *close = ranking.contenders()
     verdict = f"{first} does best {circumstances}."
-    if close:
+    if level := [named(m) for m in close if ranking.typical(m) == ranking.typical(first)]:
+        verdict = f"{listing([first, *level])} tie {circumstances}."
+        if len(level) + 1 == len(ranking.methods) > 2:
+            verdict = f"All methods tie {circumstances}: the problem is too easy, or too flat."
+    elif close:
         verdict = f"{first} leads {circumstances}, but not clearly."
     elif len(ranking.methods) == 1:
         verdict = f"{first} ran alone {circumstances}."

@@ -16,15 +16,9 @@ FLOOR = "Random search"
 def labelled(run: ShownRun, name: str, protocol: str | None = None) -> pd.DataFrame:
     """A stored table with the columns by which plots label it, which the oldest runs lack."""
     table = run.table(name, protocol)
-    facts = run.info.get("problem") or {"units": "Validation loss", "maximize": False}
-    known = {
-        "measure": facts["units"],
-        "maximize": facts["maximize"],
-        "optimum": facts.get("optimum"),
-    }
     if "checkpoint" in table and "current_temperature" not in table:
         table = table.rename(columns={"temperature": "current_temperature"})
-    return table.assign(**{column: x for column, x in known.items() if column not in table})
+    return table.assign(**table.attrs)
 
 
 class Contest(Ranking):

@@ -44,7 +44,11 @@ def execute_notebook(
                 iopub_timeout=600,
             )
         except papermill.PapermillExecutionError as error:
-            cause = error.evalue if error.ename in _OWN_ERRORS else f"{error.ename}: {error.evalue}"
+            cause = (
+                error.evalue
+                if error.ename in _OWN_ERRORS
+                else f"{error.ename}: {error.evalue}. `evobook --traceback run` shows where."
+            )
             failure = ValueError(f"{path.name} stopped in cell {error.exec_count}. {cause}")
             failure.add_note(_COLOUR.sub("", "\n".join(error.traceback)))
             raise failure from None

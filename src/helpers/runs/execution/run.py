@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from helpers.runs.digests import logic_digest
+from helpers.runs.digests import file_digest, logic_digest, value_digest
 from helpers.runs.planning.parameters import Parameters
 from helpers.runs.planning.project import Project
 from helpers.runs.progress import say
@@ -25,7 +25,7 @@ from helpers.runs.storage.folder import (
 )
 from helpers.runs.storage.privacy import path_scrubber
 from helpers.runs.storage.provenance import provenance
-from helpers.runs.storage.resuming import ResumeCache, loaded_digest, opened_files
+from helpers.runs.storage.resuming import ResumeCache, files_read, load_watched
 from helpers.runs.storage.writing import HANDOVER_VARIABLE, check_replaceable, reserved, store
 from helpers.runs.workers.mapping import Workers
 from helpers.runs.workers.processes import PARENT_VARIABLE, die_with_parent, hold_to_one_core
@@ -82,7 +82,7 @@ class Run(Generic[Model]):
         self._captions: dict[str, str] = {}
         self._notes: dict[str, Any] = {}
         notebook = re.sub(r"(?<!^)(?=[A-Z])", "_", type(parameters).__name__).lower()
-        self._info = {
+        self._info: dict[str, Any] = {
             "notebook": notebook,
             "experiment": None,
             "profile": None,
@@ -92,9 +92,6 @@ class Run(Generic[Model]):
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
             **provenance(),
         }
-        unnamed = Project.find().named_folder(f"{notebook}-{self._info['identity'][:8]}")
-        chosen = os.environ.get(HANDOVER_VARIABLE) or parameters.out or unnamed
-        self._destination = Path(chosen).expanduser().resolve()
         check_replaceable(self._destination, self._info["identity"])
         self.workers = Workers(parameters.workers, parameters.scheduler)
 
@@ -131,14 +128,26 @@ class Run(Generic[Model]):
 
     def load_own_code(self, load: Callable[[], Any]) -> tuple[Any, Cache]:
         """Return what `load` makes of a user's code, and a cache that lasts until the run ends."""
-        opened_files().clear()
-        loaded = load()
+        loaded, held = load_watched(load, self.parameters.input_files())
         ours = logic_digest(type(self.parameters).__module__.rpartition(".")[0])
-        ingredients = self._info["identity"], ours, loaded_digest(loaded)
-        self._resuming = ResumeCache("unfinished", *ingredients)
+        self._resuming = ResumeCache("unfinished", self._info["identity"], ours, held)
         if os.environ.get(FORCE_VARIABLE):
             self._resuming.path.unlink(missing_ok=True)
+        if self._resuming.path.exists():
+            say("Resuming, with the runs whose inputs are unchanged. --force reuses none.")
         return loaded, self._resuming
+
+    def restate(self, **parameters: Any) -> None:
+        """Record that a cell has replaced these parameters, which makes this another run."""
+        self._info["parameters"] |= parameters
+        self._info["identity"] = value_digest(self.parameters.identity(), parameters)
+        check_replaceable(self._destination, self._info["identity"])
+
+    @property
+    def _destination(self) -> Path:
+        name = f"{self._info['notebook']}-{self._info['identity'][:8]}"
+        chosen = os.environ.get(HANDOVER_VARIABLE) or self.parameters.out
+        return Path(chosen or Project.find().named_folder(name)).expanduser().resolve()
 
     def note(self, **facts: Any) -> None:
         """Add JSON facts to `run.json`, such as the device or the data's digests."""
@@ -162,7 +171,10 @@ class Run(Generic[Model]):
         text = list(summary.select_dtypes(exclude=["number", "bool"]).columns)
         for column in text:
             summary[column] = summary[column].map(spreadsheet_text, na_action="ignore")
-        info = self._notes | self._info
+        info, given = self._notes | self._info, self.parameters.input_files()
+        read = files_read([Path(), given[0].parent]) if self._resuming else []
+        scrub = path_scrubber([*given, *read])
+        info["inputs"] = {scrub(str(file)): file_digest(file) for file in read} | info["inputs"]
         info |= {
             "workers": self.workers.count,
             "duration_seconds": round(time.monotonic() - self._started, 2),
@@ -176,7 +188,6 @@ class Run(Generic[Model]):
         files |= {f"{name}.parquet": _as_parquet(parts) for name, parts in self._tables.items()}
         with reserved(self._destination):
             check_replaceable(self._destination, self._info["identity"])
-            scrub = path_scrubber(self.parameters.input_files())
             folder = store(self._destination, scrub(info), files)
         self.workers.close()
         if self._resuming:

@@ -10,19 +10,18 @@ _ROW_LABELS = ("protocol", "method")
 
 
 def changed_parameters(runs: Mapping[str, RunFolder]) -> pd.DataFrame:
-    """Return a row for each parameter or input file that differs, and a column for each run."""
-    table = pd.DataFrame({label: _requested(run) for label, run in runs.items()}).fillna("")
+    """Return a row for each parameter that differs, and a column for each run."""
+    table = pd.DataFrame({label: _requested(run) for label, run in runs.items()})
     return table[table.nunique(axis=1) > 1].reset_index(names="parameter")
 
 
 def _requested(run: RunFolder) -> dict[str, str]:
-    inputs = {f"SHA-256 of {name}": digest[:12] for name, digest in run.info["inputs"].items()}
-    return {name: str(value) for name, value in run.parameters.items()} | inputs
+    return {name: str(value) for name, value in run.parameters.items()}
 
 
 def summaries_together(runs: Mapping[str, RunFolder]) -> pd.DataFrame:
-    """Return the runs' summaries in one table, with each method's rows next to each other."""
-    table = pd.concat([run.summary.assign(run=label) for label, run in runs.items()])
+    """Return the columns that the summaries share, with each method's rows together."""
+    table = pd.concat([run.summary.assign(run=label) for label, run in runs.items()], join="inner")
     labels = [name for name in _ROW_LABELS if name in table]
     order = table.groupby(labels, sort=False, dropna=False).ngroup().argsort(kind="stable")
     first = ["method", "run"]

@@ -22,6 +22,7 @@ _FORMULA_START = r"'*[=+\-@\t\r]"
 
 # The table that lists every method of the summary, in the folders that have no checksums.
 _SUMMARIZED = {"activation_search": "finals", "discrete_optimization": "runs", "nn_weights": "runs"}
+_NETWORK_FACTS = {"units": "Loss", "maximize": False, "optimum": None}
 
 
 def checksum(content: bytes) -> str:
@@ -121,7 +122,13 @@ class RunFolder:
 
         if not self.has(name):
             raise unknown_name("table", name, self.tables)
-        return pd.read_parquet(io.BytesIO(self.read(f"{name}.parquet")))
+        table = pd.read_parquet(io.BytesIO(self.read(f"{name}.parquet")))
+        # The first release's tables do not say what their fitness is, as plots need them to.
+        facts = self.info.get("problem") or ("network" in self.info and _NETWORK_FACTS)
+        if facts and "checksums" not in self.info:
+            known = {"maximize": facts["maximize"], "optimum": facts["optimum"]}
+            table.attrs = known | {"measure": facts["units"]}
+        return table
 
     def read(self, name: str) -> bytes:
         """Return one of the run's files, or raise a ValueError if it is not as it was written."""

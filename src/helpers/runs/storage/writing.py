@@ -66,10 +66,9 @@ def occupant(destination: Path) -> RunFolder | None:
         return None
     try:
         return RunFolder(destination)
-    except ValueError:
+    except ValueError as error:
         raise ValueError(
-            f"{destination} exists and is not a run folder, so evobook leaves it alone. "
-            "Choose another place, or move it."
+            f"{error} So evobook leaves it alone. Choose another place, or move it."
         ) from None
 
 
