@@ -77,3 +77,16 @@ def test_a_start_that_fits_is_where_the_search_begins():
 def test_a_load_that_fits_only_before_rounding_gives_no_optimum_of_0():
     assert o.Knapsack([0.3, 0.2, 0.1], [1, 1, 1], 0.6).optimum is None
     assert o.Knapsack([2, 3], [1, 1], 1).optimum == 0
+
+
+def test_an_exact_fit_in_decimals_fits():
+    problem = o.Knapsack([1.1, 2.2, 3], [2, 2, 3], 3.3)
+    assert problem.fitness([1, 1, 0]) == problem.optimum == 4
+    assert o.optimize(problem, o.Genetic(), 2000, seed=0).best_fitness == 4
+    assert o.Knapsack([0.1], [1], 0.3, copies=5).fitness([3]) == 3
+    random = np.random.default_rng(0)
+    for size in (2, 10, 1000) * 10:
+        cents, ones = random.integers(1, 10**7, size), np.ones(size, int)
+        assert o.Knapsack(cents / 100, ones, cents.sum() / 100).fitness(ones) == size
+        assert o.Knapsack(cents / 100, ones, (cents.sum() - 1) / 100).fitness(ones) == 0
+    assert o.Knapsack([2**52, 1], [1, 1], 2**52).fitness([1, 1]) == 0

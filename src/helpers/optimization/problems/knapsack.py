@@ -75,7 +75,10 @@ class Knapsack(Problem):
     def scoring(self) -> Scoring:
         order = np.argsort(self.weights / self.values, kind="stable").astype(np.uint32)
         items = (order, self.weights[order], self.values[order], self.weights.min())
-        return Scoring(_pack, (items, self.capacity, self.space.empty()), repair=_repair)
+        # 1.1 + 2.2 exceeds 3.3 in binary, so allow for the rounding of each term of a load.
+        slack = (self.size + 2) * np.spacing(self.capacity) if (self.weights % 1).any() else 0
+        limit = self.capacity + float(slack)
+        return Scoring(_pack, (items, limit, self.space.empty()), repair=_repair)
 
     def neighbourhoods(self) -> dict[str, Neighbourhood]:
         """In a full knapsack no single wish helps, so the default move may change many."""
