@@ -57,8 +57,62 @@ def test_na_is_a_category_in_a_column_that_is_listed_as_categories(load):
     assert (len(d), d.classes) == (ROWS, ("AS", "EU", "NA"))
     assert d.feature_names == ("a", "country=?", "country=NA", "country=ZA")
     assert d.features[:4, 1:].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 0], [1, 0, 0]]
-    unlisted = load(text)
-    assert (len(unlisted), unlisted.feature_names) == (40, ("a", "country=ZA"))
+    assert load(table(country=["NA", "ZA", "", "?"])).feature_names == ("a", "country=ZA")
+
+
+@pytest.mark.parametrize(
+    "labels", [["NA", "EU", "APAC"], ["Na", "K", "Ca"], ["NA"] + ["EU", "APAC"] * 12]
+)
+def test_a_class_that_is_spelled_like_a_gap_is_not_lost(load, labels):
+    with pytest.raises(ValueError, match=f"is '{labels[0]}' in .* categorical"):
+        load(table(y=labels))
+    y = pd.Series(np.resize(labels, ROWS))
+    with pytest.raises(ValueError, match="dtype category"):
+        Dataset.from_arrays(BASE[["a"]], y)
+    declared = y.astype("category")
+    for d in (
+        Dataset.from_arrays(BASE[["a"]], declared),
+        load(BASE.assign(y=declared).to_parquet(), "table.parquet"),
+    ):
+        assert len(d) == ROWS and set(d.classes) == set(labels)
+
+
+@pytest.mark.parametrize(
+    "pair", [["no", "yes"], ["FALSE", "TRUE"], ["NO", "YES"], ["F", "M"], [0, 1]]
+)
+def test_a_few_targets_may_be_na(load, pair):
+    d = load(table(y=["NA", *pair * 7]))
+    assert (len(d), len(d.classes)) == (56, 2) and "Read 'NA' as missing" in d.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "codes", [["AB", "Ab", "aB", "ab", "X"], ["AA", "Aa", "aa", "Bb"], ["AaBbCc", "AABBCC", "x"]]
+)
+def test_case_tells_codes_apart(load, codes):
+    with pytest.raises(ValueError, match=r"differ only in case.*categorical"):
+        load(table(y=codes))
+    assert set(load(table(y=codes), categorical=["y"]).classes) == set(codes)
+    assert set(load(table(g=codes)).feature_names) == {"a", *(f"g={code}" for code in codes)}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["Yes", "yes", "YES.", "No", "no", "NO"],
+        ["Y", "y", "N", "n"],
+        ["High risk", "High Risk", "low", "LOW"],
+        [">50K", ">50K.", "<=50K", "<=50K."],
+    ],
+)
+def test_case_does_not_tell_typed_words_apart(load, typed):
+    d = load(table(y=typed, answer=typed))
+    assert (len(d.classes), len(d.feature_names)) == (2, 3)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_sorting_by_a_quantity_makes_it_no_identifier(load, step):
+    income = np.sort(20_000 + np.random.default_rng(0).choice(70_000, ROWS, replace=False))[::step]
+    assert np.array_equal(values(load(table(income=income)), "income"), income)
 
 
 def test_leading_zeros_make_codes(load):

@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -20,6 +21,7 @@ _TEXT = pd.StringDtype("pyarrow")
 IDENTIFIER_WORDS = {"id", "uuid", "guid"}
 COUNTER_WORDS = {"index", "key", "no", "nr", "num", "number", "code", "row", "ref", "account"}
 RUN_TOGETHER_ID = re.compile(r"\w{3,}[^aiou]id")  # customerid, but not prepaid or steroid
+SHORT_ANSWERS = {"no", "y", "n", "t", "f", "ja", "si", "sí", "non", "ok", "on", "off"}
 DATE_WORDS = {"date", "datum", "dob", "birthdate", "birthday"}
 # A spreadsheet's count of days, from 1927 to 2119; and dates written as 20240131.
 NUMBERED_DATES = ((10_000, 80_000), (19_000_101, 21_001_231))
@@ -134,7 +136,6 @@ def _numbers_identify_rows(values: np.ndarray, named_so: bool) -> bool:
     distinct = pd.unique(values)
     if len(distinct) < 0.9 * len(values):
         return False
-    steps = np.diff(distinct)
     low, high = values.min(), values.max()
     span, repeats = high - low + 1, len(values) - len(distinct)
     # A quantity repeats itself at least this often by chance. A counter with gaps does not.
@@ -143,7 +144,6 @@ def _numbers_identify_rows(values: np.ndarray, named_so: bool) -> bool:
         named_so
         or len(distinct) >= 0.9 * span
         or chance_repeats >= 10 + 4 * repeats
-        or (len(distinct) >= 20 and ((steps > 0).all() or (steps < 0).all()))
         or (low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}"))
     )
 
@@ -199,11 +199,10 @@ def as_categories(
 ) -> tuple[pd.Series, list[str]]:
     """Return the column as sorted categories, and the spellings that were merged into others.
 
-    Labels that differ only in case, spacing or a final full stop are one, under their commonest
-    spelling, unless `verbatim`, or the column is declared to hold categories. If the user has
-    listed it as such, `NA` and `?` are labels too, and only an empty cell is missing.
+    The ways to type a label are one, under the commonest, unless `verbatim`. If the column is
+    listed or declared as categories, all stay as spelled, and only an empty cell is missing.
     """
-    verbatim = verbatim or is_listed or is_declared_categories(column)
+    is_listed = is_listed or is_declared_categories(column)
     counts = column.value_counts()
     counts = counts[counts > 0]
     if is_numeric(column):
@@ -211,13 +210,11 @@ def as_categories(
         labels = {value: format(value, form) for value in sorted(counts.index)}
         categories = list(dict.fromkeys(labels.values()))
     else:
+        gaps = ("",) if is_listed else MISSING
+        texts = {v: text for v in counts.index if (text := tidy(str(v))).lower() not in gaps}
+        keys = {} if verbatim or is_listed else _label_keys(texts.values())
         spellings: dict[str, str] = {}
-        labels = {}
-        for value in counts.index:
-            text = tidy(str(value))
-            if text and (is_listed or text.lower() not in MISSING):
-                key = text if verbatim else text.casefold().removesuffix(".")
-                labels[value] = spellings.setdefault(key, text)
+        labels = {v: spellings.setdefault(keys.get(text, text), text) for v, text in texts.items()}
         categories = [spellings[key] for key in sorted(spellings)]
         numbers = pd.to_numeric(categories, errors="coerce")
         if not np.isnan(numbers).any():
@@ -232,6 +229,26 @@ def as_categories(
     recode = np.array([*(position.get(labels.get(value, ""), -1) for value in distinct), -1])
     values = pd.Categorical.from_codes(recode[codes], pd.Index(categories, dtype=object))
     return pd.Series(values, column.index, name=column.name), merged
+
+
+def _label_keys(texts: Iterable[str]) -> dict[str, str]:
+    """A key for each text, which `Yes`, `yes` and `YES.` share, but not codes such as AB and Ab."""
+    bare = {text: text.removesuffix(".") for text in texts}
+    cases = defaultdict(set)
+    for text in bare.values():
+        cases[text.casefold()].add(text)
+    words = {
+        key
+        for key, found in cases.items()
+        if (key in SHORT_ANSWERS or len(set(filter(str.isalpha, key))) > 2)
+        and all(
+            text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in found
+        )
+    }
+    return {
+        text: key if (key := stem.casefold()) in words else f"{key}\0{stem}"
+        for text, stem in bare.items()
+    }
 
 
 def merged_note(name: str, merged: list[str]) -> str:

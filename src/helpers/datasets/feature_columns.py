@@ -56,7 +56,7 @@ def read_features(
                     "name it in numeric."
                 )
         features[name], merged = as_categories(column, is_listed=name in as_labels)
-        if merged and len(features[name].cat.categories) == 1:  # as with the genotypes AA, Aa, aa
+        if merged and len(features[name].cat.categories) == 1:  # as with the alleles Y and y
             features[name], merged = as_categories(column, verbatim=True)
         count = len(features[name].cat.categories)
         if count > MAX_CATEGORIES:

@@ -32,7 +32,8 @@ def read_arrays(
         distinct = labels[column.notna()].nunique()
         if column.nunique() < distinct <= MAX_NUMBERED_CLASSES:  # codes such as 1.1 and 1.10
             column, task = labels, "classification"
-    target = read_target(column, column, task, positive, verbatim=True)
+    is_listed = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+    target = read_target(column, column, task, positive, verbatim=True, is_listed=is_listed)
 
     if isinstance(x, pd.DataFrame):
         frame = x[target.present]

@@ -1,11 +1,20 @@
 """Read the column to predict as classes or as numbers."""
 
+import re
 from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
-from .columns import as_categories, check_numbers, is_numeric, merged_note, quoted, tidy
+from .columns import (
+    as_categories,
+    check_numbers,
+    is_declared_categories,
+    is_numeric,
+    merged_note,
+    quoted,
+    tidy,
+)
 from .limits import MAX_CATEGORIES, MIN_ROWS
 from .matrices import narrowed
 from .numbers import is_number
@@ -13,6 +22,8 @@ from .options import TaskChoice
 
 MAX_NUMBERED_CLASSES = 20
 POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí"}
+GAPS_OR_LABELS = {"na", "n/a", "n.a.", "nan", "null"}
+CODE = re.compile(r"(?!YES|NO$|TRUE|POS|NEG)[A-Z]{2,5}")
 
 
 class Target(NamedTuple):
@@ -38,6 +49,10 @@ def read_target(
         labels, merged = as_categories(column, verbatim, is_listed)
         if is_numeric(column) and not is_numeric(spelled):
             _refuse_two_spellings(labels, spelled)
+        if not (is_numeric(column) or is_listed or is_declared_categories(column)):
+            _refuse_doubtful_gaps(labels, column)
+            if not verbatim:
+                _refuse_doubtful_case(labels)
         target, class_notes = _ordered_classes(labels, merged, positive)
         notes += class_notes
     present = target.notna().to_numpy()
@@ -47,9 +62,11 @@ def read_target(
             f"and at least {MIN_ROWS} are needed."
         )
     if not present.all():
+        signs = [text for text in spelled[~present].dropna().unique() if text]
         notes.append(
             f"Left out {(~present).sum():,} of {len(present):,} rows for lack of a target, "
             f"starting with row {target.index[~present][0]}."
+            + (f" Read {quoted(signs, 5)} as missing." if signs else "")
         )
     target = target[present]
     _check_learnable(target)
@@ -117,6 +134,32 @@ def _refuse_two_spellings(labels: pd.Series, spelled: pd.Series) -> None:
                 "numbers. If they are different classes, name the column in categorical; "
                 "otherwise spell them alike."
             )
+
+
+def _refuse_doubtful_gaps(labels: pd.Series, column: pd.Series) -> None:
+    """NA may be a class if it is common, or if it stands among codes such as EU and APAC."""
+    classes = labels.cat.categories
+    among_codes = sum(bool(CODE.fullmatch(label)) for label in classes) > len(classes) / 2
+    for text, count in column[labels.isna()].value_counts().items():
+        is_common = count > max(2, len(column) / 10)
+        if text.lower() in GAPS_OR_LABELS and (is_common or (among_codes and count > 1)):
+            raise ValueError(
+                f"The target {labels.name!r} is {text!r} in {count:,} of {len(column):,} rows, "
+                f"which may be a class or a missing value. If it is a class, name the column in "
+                "categorical (in a data frame, give it the dtype category); otherwise empty "
+                "those cells."
+            )
+
+
+def _refuse_doubtful_case(labels: pd.Series) -> None:
+    classes = labels.cat.categories
+    alike = classes[classes.str.casefold().str.removesuffix(".").duplicated(keep=False)]
+    if len(alike):
+        raise ValueError(
+            f"The target {labels.name!r} has {quoted(alike, 6)}, which differ only in case. If "
+            "they are different classes, name the column in categorical; otherwise spell them "
+            "alike."
+        )
 
 
 def _check_learnable(target: pd.Series) -> None:
