@@ -4,8 +4,10 @@ import gzip
 import io
 import pickle
 import tarfile
+import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -288,3 +290,66 @@ def test_a_binary_file_gets_a_short_plain_message(load):
         with pytest.raises(ValueError, match="is not text") as refusal:
             load(content)
         assert str(refusal.value).isascii() and str(refusal.value).isprintable()
+
+
+@pytest.mark.parametrize("sep", [" ", ",", "\t"])
+@pytest.mark.parametrize("row_name", ['"{}"', '"Car {}"'])
+def test_the_header_that_r_writes_has_no_field_for_the_row_names(load, sep, row_name):
+    rows = [(row_name.format(i + 1), str(a), f'"{y}"') for i, a, y in BASE.itertuples()]
+    d = load("\n".join(map(sep.join, [('"a"', '"y"'), *rows])))
+    assert d.feature_names == ("a",) and d.digest == load(TEXT).digest
+
+
+def test_another_short_first_row_shifts_no_names(load):
+    numbered = BASE.to_csv(index_label="id")
+    assert load("Results, y\n" + numbered).digest == load(TEXT).digest
+    with pytest.raises(ValueError, match="not a column"):
+        load(numbered.replace("no\n", "no,\n").replace("yes\n", "yes,\n"))
+
+
+def test_a_first_row_that_names_the_target_is_the_header(load, tmp_path):
+    d = load(table(b=[1.5, 2.5]).replace("a,y,b", "2019,y,2020"))
+    assert (len(d), d.feature_names) == (ROWS, ("2019", "2020"))
+    assert load_dataset(tmp_path / "table.csv", "2019").task == "regression"
+    (tmp_path / "bare.csv").write_text("1,2.5\n0,3.5\n" * 10)
+    with pytest.raises(ValueError, match="not a column"):
+        load_dataset(tmp_path / "bare.csv", "1")
+
+
+def test_a_merged_cell_holds_for_all_that_it_covers(load):
+    frame = BASE.assign(group=np.repeat(["N", "S", "E"] * 4, 5), low=1.5, high=[1.5] + [2.5] * 59)
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in [["A title"], list(frame), *frame.to_numpy().tolist(), ["A footnote"]]:
+        book.active.append(row)
+    groups = [f"C{row}:C{row + 4}" for row in range(3, 63, 5)]
+    for cells in ["A1:E1", *groups, "D3:E3", "A63:E64", "H70:J72"]:
+        book.active.merge_cells(cells)
+    book.save(content)
+    assert load(content.getvalue(), "table.xlsx").digest == load(frame.to_csv(index=False)).digest
+
+
+def test_merged_rows_in_an_ods_file_are_refused(load):
+    def ods(span):
+        cell = '<table:table-cell office:value-type="string" office:string-value="{}" {}/>'
+        spanned = f'table:number-rows-spanned="{span}"'
+        rows = "".join(
+            f"<table:table-row>{cell.format(a, spanned)}{cell.format(y, '')}</table:table-row>"
+            for a, y in (line.split(",") for line in TEXT.splitlines())
+        )
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as file:
+            file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            file.writestr("META-INF/manifest.xml", "<manifest/>")
+            file.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
+        return content.getvalue()
+
+    assert load(ods(1), "table.ods").digest == load(TEXT).digest
+    with pytest.raises(ValueError, match=r"merged.*xlsx"):
+        load(ods(5), "table.ods")
+
+
+@pytest.mark.parametrize("footer", ["Average,", "Source: a survey,"])
+def test_a_footer_without_a_target_leaves_numbers_as_numbers(load, footer):
+    text = table(a=[3, 1, 4])
+    d = load(text + footer)
+    assert d.digest == load(text).digest and "row 62" in d.notes[-1]

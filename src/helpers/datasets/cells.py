@@ -4,16 +4,19 @@ import csv
 import io
 import re
 import statistics
+import zipfile
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import compress, count, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .files import read_bytes
+from .columns import name_key
+from .files import read_bytes, unzipped_name
 from .limits import MAX_WORKBOOK_BYTES, check_table_size
 from .numbers import is_number
 
@@ -46,11 +49,19 @@ def cells_in_workbook(path: Path) -> Cells:
     return _table_within(_read_workbook(path), {})
 
 
-def cells_in_text(text: str) -> Cells:
-    return _table_within(*_read_delimited(text))
+def cells_in_text(text: str, target: str | None = None) -> Cells:
+    return _table_within(*_read_delimited(text, target))
 
 
-def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
+def names_target(row: list[str], target: str | None) -> bool:
+    """Whether the row holds the target's name. A short number may be a value, unlike a year."""
+    key = name_key(str(target or ""))
+    return any(
+        name_key(text) == key and (len(text) > 3 or not is_number(text)) for text in row if key
+    )
+
+
+def _read_delimited(text: str, target: str | None) -> tuple[Cells, dict[int, str]]:
     """Return the rows of the usual width, and the text of the others by row number."""
     import clevercsv
 
@@ -69,10 +80,12 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
 
     head = io.StringIO(text[: SAMPLE_CHARACTERS * 50], newline="")
     try:
-        widths = [len(row) for row in islice(csv.reader(head, delimiter=separator), SAMPLE_LINES)]
+        first_rows = list(islice(csv.reader(head, delimiter=separator), SAMPLE_LINES))
     except csv.Error:
         raise ValueError("A quotation mark in the first rows is never closed.") from None
-    width = max(statistics.multimode([width for width in widths if width > 1] or [1]))
+    width = max(statistics.multimode([len(row) for row in first_rows if len(row) > 1] or [1]))
+    if _has_row_names(first_rows, width, target):
+        text = '""' + separator + text
     check_table_size(text.count("\n") - 1, width)
 
     irregular: dict[int, str] = {}
@@ -100,6 +113,19 @@ def _read_delimited(text: str) -> tuple[Cells, dict[int, str]]:
         _refuse_stray_quotes(text, separator, width)
     filled = {row: line for row, line in irregular.items() if line.strip(f" \t{separator}")}
     return Cells(table.columns, rows, separator, ()), filled
+
+
+def _has_row_names(rows: list[list[str]], width: int, target: str | None) -> bool:
+    """R starts each row with a name or a number of its own, and gives these no header."""
+    body = [row for row in rows[1:] if len(row) == width]
+    names = {row[0] for row in body if row[0].isdecimal() or not is_number(row[0])}
+    return (
+        len(rows[0]) == width - 1
+        and len(names) == len(body)
+        and any(row[-1].strip() for row in body)  # or else the rows end in a separator
+        and names_target(rows[0], target)
+        and not names_target(body[0], target)  # or else the first row is a title
+    )
 
 
 def _count_lines(text: str) -> int:
@@ -133,13 +159,16 @@ def _read_workbook(path: Path) -> Cells:
     from python_calamine import CalamineError, CalamineWorkbook
 
     content = io.BytesIO(read_bytes(path, MAX_WORKBOOK_BYTES))
+    is_ods = unzipped_name(path).suffix.lower() == ".ods"
     try:
         with CalamineWorkbook.from_filelike(content) as workbook:
             sheets = [
-                workbook.get_sheet_by_name(name, load_merged_cells=False)
+                workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
                 for name in workbook.sheet_names
             ]
-    except CalamineError as error:
+        if is_ods:
+            _refuse_merged_rows(content)
+    except (CalamineError, zipfile.BadZipFile, KeyError) as error:
         raise ValueError(f"The workbook cannot be opened: {error}.") from None
     sheets.sort(key=lambda sheet: (sheet.width > 1, sheet.width * sheet.height), reverse=True)
     sheet = sheets[0]
@@ -151,9 +180,32 @@ def _read_workbook(path: Path) -> Cells:
         )
     check_table_size(sheet.height, sheet.width)
     values = sheet.to_python(skip_empty_area=False)
+    if not is_ods and sheet.merged_cell_ranges:
+        _fill_merged(values, sheet.merged_cell_ranges)
     columns = [pa.array(map(_cell_text, cells), pa.string()) for cells in zip(*values, strict=True)]
     notes = (f"Read the sheet {sheet.name!r}.",) if len(sheets) > 1 else ()
     return Cells(columns, np.arange(1, len(values) + 1), None, notes)
+
+
+def _refuse_merged_rows(ods: io.BytesIO) -> None:
+    """Calamine cannot tell which cells of an ODS file are merged."""
+    if re.search(rb'number-rows-spanned="(?!1")', zipfile.ZipFile(ods).read("content.xml")):
+        raise ValueError("The workbook has cells that are merged over rows. Save it as .xlsx.")
+
+
+def _fill_merged(values: list[list[Any]], ranges: list[Any]) -> None:
+    """Repeat a merged cell's value in the rows and the named columns that it covers."""
+    filled = [len(row) - row.count("") for row in values]
+    header = filled.index(max(filled))
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(values) or left >= len(values[0]):
+            continue
+        is_caption = top < header or filled[top] == 1
+        names = [] if is_caption else values[header][left + 1 : right + 1]
+        columns = [left, *(column for column, name in enumerate(names, left + 1) if name != "")]
+        for row in compress(values[top : bottom + 1], filled[top : bottom + 1]):
+            for column in columns:
+                row[column] = values[top][left]
 
 
 def _cell_text(value: object) -> str:

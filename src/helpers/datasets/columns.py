@@ -48,13 +48,18 @@ def words_in(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold())
 
 
+def name_key(name: str) -> str:
+    """The name without its case, spaces and underscores."""
+    return "".join(words_in(name))
+
+
 def find_column(columns: Columns, name: object, role: str) -> str:
     """The column that `name` means, whatever its case, spaces and underscores."""
     wanted = tidy(str(name))
     if wanted in columns:
         return wanted
-    key = "".join(words_in(wanted))
-    matches = [column for column in columns if key and "".join(words_in(column)) == key]
+    key = name_key(wanted)
+    matches = [column for column in columns if key and name_key(column) == key]
     if len(matches) == 1:
         return matches[0]
     close = matches or difflib.get_close_matches(wanted, columns, 1)
@@ -125,7 +130,7 @@ def reason_to_leave_out(column: pd.Series, is_unnamed: bool = False) -> str | No
         return "empty"
     if np.mean([bool(DATE.fullmatch(str(text))) for text in counts.index[:200]]) > 0.5:
         return "dates or times"
-    if len(counts) > max(5, counts.sum() / 2) and not _is_mostly_numbers(column):
+    if len(counts) > max(5, counts.sum() / 2) and (is_unnamed or not is_mostly_numbers(column)):
         return "an identifier or free text"
     return None
 
@@ -154,7 +159,7 @@ def _counts(column: pd.Series, missing: Collection[str]) -> pd.Series:
     return counts[(counts > 0) & ~counts.index.astype(_TEXT).str.lower().isin(missing)]
 
 
-def _is_mostly_numbers(column: pd.Series) -> bool:
+def is_mostly_numbers(column: pd.Series) -> bool:
     if is_declared_categories(column):
         return False
     counts = _counts(column, MISSING_AMONG_NUMBERS).nlargest(1000)
@@ -174,7 +179,7 @@ def check_numbers(column: pd.Series, way_out: str = "") -> None:
                 f"{column[extreme].iloc[0]:g}, beyond the limit of {MAX_MAGNITUDE:g}. "
                 "Correct or empty the cell."
             )
-    elif _is_mostly_numbers(column):
+    elif is_mostly_numbers(column):
         cause = "they mix decimal marks or units"
         for row, text in column.drop_duplicates().items():
             if not is_number(text) and text.lower() not in MISSING_AMONG_NUMBERS:

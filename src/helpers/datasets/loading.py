@@ -6,7 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from . import named
-from .columns import Columns, find_column, quoted, with_numbers_parsed
+from .columns import (
+    Columns,
+    find_column,
+    is_mostly_numbers,
+    is_numeric,
+    quoted,
+    with_numbers_parsed,
+)
 from .dataset import Dataset
 from .feature_columns import read_features
 from .files import naming, unzipped_name
@@ -55,7 +62,7 @@ def load_dataset(
 
     path = Path(source).expanduser()
     with naming(path):
-        table = read_as_spelled(path)
+        table = read_as_spelled(path, target)
         if target is None or target == "":
             raise ValueError(f"Set target to the column to predict: {quoted(table.columns)}.")
         target = find_column(table.columns, target, "target")
@@ -71,7 +78,13 @@ def load_dataset(
         spelled = {name: c for name, c in table.columns.items() if name not in ignored}
         parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
         y = read_target(parsed.pop(target), spelled[target], task, positive, is_listed=is_listed)
-        parsed, spelled = _rows(parsed, y.present), _rows(spelled, y.present)
+        if not y.present.all():
+            parsed, spelled = _rows(parsed, y.present), _rows(spelled, y.present)
+            # A footer without a target may have been all that kept a column from being numbers.
+            texts = (c for name, c in parsed.items() if not is_numeric(c) and name not in as_labels)
+            if any(map(is_mostly_numbers, texts)):
+                parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
+                del parsed[target]
         x = read_features(parsed, spelled, as_labels, as_numbers, table.index_column)
     notes = table.notes + y.notes + x.notes
     return Dataset(unzipped_name(path).stem, x.values, y.values, y.classes, x.names, notes=notes)
@@ -83,4 +96,4 @@ def _named(table: Table, names: Sequence[str], option: str) -> set[str]:
 
 
 def _rows(columns: Columns, kept: np.ndarray) -> Columns:
-    return columns if kept.all() else {name: column[kept] for name, column in columns.items()}
+    return {name: column[kept] for name, column in columns.items()}

@@ -13,7 +13,7 @@ import pyarrow.parquet
 from numpy.typing import ArrayLike
 
 from .arff_files import is_arff, read_arff
-from .cells import Cells, cells_in_text, cells_in_workbook
+from .cells import Cells, cells_in_text, cells_in_workbook, names_target
 from .columns import Columns, tidy
 from .files import open_bytes, read_text, unzipped_name
 from .limits import check_table_size
@@ -42,7 +42,7 @@ class Table:
         return first if first in self.columns and second not in self.columns else None
 
 
-def read_file(path: Path) -> Table | Cells:
+def read_file(path: Path, target: str | None = None) -> Table | Cells:
     """Return the table of a format that names its columns, and else the file's bare cells."""
     suffix = unzipped_name(path).suffix.lower()
     if suffix in {".parquet", ".pq"}:
@@ -50,13 +50,15 @@ def read_file(path: Path) -> Table | Cells:
     if suffix in WORKBOOK_SUFFIXES:
         return cells_in_workbook(path)
     text = read_text(path)
-    return _numbered(*read_arff(text)) if is_arff(text) else cells_in_text(text)
+    return _numbered(*read_arff(text)) if is_arff(text) else cells_in_text(text, target)
 
 
-def read_as_spelled(path: Path) -> Table:
+def read_as_spelled(path: Path, target: str | None) -> Table:
     """Read a table, leaving as text whatever the file does not declare to be numbers."""
-    found = read_file(path)
-    return table_from_cells(found, _has_header(found)) if isinstance(found, Cells) else found
+    found = read_file(path, target)
+    if isinstance(found, Table):
+        return found
+    return table_from_cells(found, _has_header(found) or names_target(found.row(0), target))
 
 
 def table_from_cells(cells: Cells, has_header: bool) -> Table:
