@@ -317,7 +317,9 @@ def test_a_first_row_that_names_the_target_is_the_header(load, tmp_path):
 
 
 def test_a_merged_cell_holds_for_all_that_it_covers(load):
-    frame = BASE.assign(group=np.repeat(["N", "S", "E"] * 4, 5), low=1.5, high=[1.5] + [2.5] * 59)
+    frame = BASE.assign(
+        a=BASE.a + 9, group=np.repeat(["N", "S", "E"] * 4, 5), low=1.5, high=[1.5] + [2.5] * 59
+    )
     book, content = openpyxl.Workbook(), io.BytesIO()
     for row in [["A title"], list(frame), *frame.to_numpy().tolist(), ["A footnote"]]:
         book.active.append(row)

@@ -11,6 +11,7 @@ from .matrices import narrowed
 from .options import TaskChoice
 from .table_files import named_columns
 from .target_column import MAX_NUMBERED_CLASSES, Target, read_target
+from .totals import refuse_totals
 
 
 def read_arrays(
@@ -38,7 +39,9 @@ def read_arrays(
     if isinstance(x, pd.DataFrame):
         frame = x[target.present]
         spelled = named_columns(frame.columns, (c.array for _, c in frame.items()), frame.index)
-        return read_features(with_numbers_parsed(spelled), spelled), target
+        parsed = with_numbers_parsed(spelled)
+        refuse_totals(parsed, column[target.present])
+        return read_features(parsed, spelled), target
     return _as_they_are(np.asarray(x)[target.present]), target
 
 

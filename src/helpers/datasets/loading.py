@@ -20,6 +20,7 @@ from .files import naming, unzipped_name
 from .options import NAMED_SETS, Decimal, TaskChoice, check_source
 from .table_files import Table, read_as_spelled
 from .target_column import read_target
+from .totals import refuse_totals
 
 
 def load_dataset(
@@ -77,7 +78,9 @@ def load_dataset(
 
         spelled = {name: c for name, c in table.columns.items() if name not in ignored}
         parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
-        y = read_target(parsed.pop(target), spelled[target], task, positive, is_listed=is_listed)
+        outcomes = parsed.pop(target)
+        refuse_totals(parsed | {name: table.columns[name] for name in ignored}, outcomes)
+        y = read_target(outcomes, spelled[target], task, positive, is_listed=is_listed)
         if not y.present.all():
             parsed, spelled = _rows(parsed, y.present), _rows(spelled, y.present)
             # A footer without a target may have been all that kept a column from being numbers.
