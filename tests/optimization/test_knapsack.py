@@ -74,8 +74,9 @@ def test_a_start_that_fits_is_where_the_search_begins():
     np.testing.assert_array_equal(result.state, np.eye(100)[7])
 
 
-def test_a_load_that_fits_only_before_rounding_gives_no_optimum_of_0():
-    assert o.Knapsack([0.3, 0.2, 0.1], [1, 1, 1], 0.6).optimum is None
+def test_a_load_that_fits_only_for_the_solver_gives_no_optimum_of_0():
+    assert o.Knapsack([0.3, 0.2, 0.1], [1, 1, 1], 0.6).optimum == 3
+    assert o.Knapsack([0.3, 0.2, 0.1 + 1e-10], [1, 1, 1], 0.6).optimum is None
     assert o.Knapsack([2, 3], [1, 1], 1).optimum == 0
 
 

@@ -145,7 +145,7 @@ def _refuse_doubtful_gaps(labels: pd.Series, column: pd.Series) -> None:
         if text.lower() in GAPS_OR_LABELS and (is_common or (among_codes and count > 1)):
             raise ValueError(
                 f"The target {labels.name!r} is {text!r} in {count:,} of {len(column):,} rows, "
-                f"which may be a class or a missing value. If it is a class, name the column in "
+                "which may be a class or a missing value. If it is a class, name the column in "
                 "categorical (in a data frame, give it the dtype category); otherwise empty "
                 "those cells."
             )
