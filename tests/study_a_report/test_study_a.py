@@ -1,5 +1,6 @@
 """The verdicts, on made-up runs whose right answers are known."""
 
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -136,7 +137,9 @@ def test_a_runs_answer_and_summary_say_what_its_chapter_says(dataset):
     pd.testing.assert_frame_equal(table[gains], stored.summary[gains])
     for protocol, metric in metrics.items():
         chapter = scores.compare(run, protocol, scores.FIRST, scores.BEST)
-        assert summary.answer(table, finals, protocol, metric).endswith(chapter[1:])
+        answer = summary.answer(table, finals, protocol, metric)
+        named = re.search(r" \(.*?(LU|Swish)\)(?=:)", answer)[0]  # only the answer names the rival
+        assert chapter[1:] in answer.replace(named, "")
 
 
 def test_a_disagreement_about_relu_alone_is_pointed_out():

@@ -47,6 +47,8 @@ def _discrete(folder: RunFolder) -> Iterator[Check]:
         scored = np.mean([problem.fitness(state) for state in solutions["state"]])
         check = f"{protocol} {method}: mean fitness of the solutions"
         yield check, stored, scored, ROUNDING * abs(stored)
+    if p.problem == "knapsack" and "checksums" not in folder.info:
+        return  # the first release did not repair loads, so its searches cannot be replayed
 
     setups: Setups = {}
     stock, tuned = {"hill_climbing": (), **facts["original_settings"]}, _settings(folder)
