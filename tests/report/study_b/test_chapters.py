@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 
 from helpers.book import directives as pages
 from helpers.report import study_b
+from helpers.report.study_b.engines import Abagail
 
 ROOT = Path(__file__).parents[3]
 EXPERIMENTS = ["nn_weights", "flipflop", "tsp", "four_peaks"]
@@ -55,6 +56,26 @@ def test_a_partial_run_shows_what_it_has(chapters, execute, tmp_path, changes, m
         assert f"does not include the {missing} protocol" in page.text
         assert page.select("table.computed")
         assert not re.search(r"\bnan\b|\bNone\b", page.text)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "changes", "compared"),
+    [
+        ("tsp", {}, ["GA", "MIMIC"]),
+        ("tsp", {"original_mimic": [200, 50]}, ["GA"]),
+        ("tsp", {"instance": 1}, []),
+        ("four_peaks", {"threshold": 20}, []),
+        ("nn_weights", {"grid_seeds": 0}, ["GA"]),
+        ("nn_weights", {"grid_seeds": 0, "original_scaling": "minmax"}, []),
+    ],
+    ids=str,
+)
+@pytest.mark.usefixtures("chapters")
+def test_only_like_runs_are_set_beside_abagails(execute, tmp_path, experiment, changes, compared):
+    execute(experiment, tmp_path / "results/smoke" / experiment, protocol="original", **changes)
+    java = Abagail()
+    assert list(java.agreement()["Method"]) == compared
+    assert not java or "could hide a large one" in java.finding()
 
 
 def test_the_manuals_example_page_builds(render_pages, tsp_run, tmp_path, monkeypatch):

@@ -1,14 +1,28 @@
-"""Whether our engine and mlrose-hiive give results from one distribution, and what each costs."""
+"""Whether our engine gives the same distribution of results as mlrose-hiive and ABAGAIL."""
+
+from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from helpers.plots.theme import PALETTE, colour, panel
-from helpers.report.shown import load_run
+from helpers import plots
+from helpers.plots.theme import PALETTE, colour, key, panel
+from helpers.report.shown import ShownRun, load_run
+from helpers.runs.planning.project import template_folder
 from helpers.statistics import SIGNIFICANCE, holm, probability_of_improvement, rank_test
 from helpers.text import counted, listing
 
 PROBLEMS = {"flipflop": "FlipFlop", "four_peaks": "FourPeaks", "tsp": "TSP"}
+# What a run's parameters and facts must be, for its problem to be the one that ABAGAIL solved.
+MEASURED: dict[str, dict[str, object]] = {
+    "flipflop": {"problem": "flipflop", "size": 200},
+    "four_peaks": {"problem": "four_peaks", "size": 200, "threshold": 40},
+    "tsp": {"problem": "tsp", "size": 50, "instance": 0},
+    "nn_weights": {"dataset": "spambase", "layers": [57, 8, 8, 1], "original_scaling": "none"}
+    | {"test_share": 0.2, "seed": 0},
+}
 
 
 class Engines:
@@ -34,7 +48,7 @@ class Engines:
 
     @property
     def origin(self) -> str:
-        return " ".join(dict.fromkeys(run.origin for run in self.runs.values()))
+        return _origin(self.runs.values())
 
     def agreement(self) -> pd.DataFrame:
         rows = []
@@ -49,11 +63,7 @@ class Engines:
 
     def finding(self) -> str:
         differing = [f"{m} on {name}" for (name, m), p in self.p_values.items() if p < SIGNIFICANCE]
-        runs = f"With {counted(self.seeds, 'run')} on each engine"
-        if differing:
-            return f"{runs}, the tests find a difference for {listing(differing)}."
-        text = f"{runs}, the tests find a difference in none of the {len(self.cells)} pairs."
-        return text + " So few runs could hide a large one." * (self.seeds < 30)
+        return _finding(self.seeds, "on each engine", differing, len(self.cells))
 
     def costs(self) -> pd.DataFrame:
         """Microseconds per evaluation, which does not hold repeated ones against mlrose-hiive."""
@@ -77,3 +87,104 @@ class Engines:
             axes.plot([], [], ":", color=PALETTE["black"], label="mlrose")
             axes.legend(loc="upper left", bbox_to_anchor=(1, 1), borderaxespad=0.2)
         return list(panels.values())
+
+
+class Abagail:
+    """Runs of the original protocol beside the Java library's. It is false if there are none."""
+
+    def __init__(self) -> None:
+        measured = pd.read_csv(template_folder() / "data/abagail/runs.csv", keep_default_na=False)
+        self.runs: dict[str, ShownRun] = {}
+        self.cells: dict[tuple[str, str, int], tuple[pd.Series, pd.Series]] = {}
+        for experiment in MEASURED:
+            name, run = PROBLEMS.get(experiment, "Spambase"), load_run(experiment)
+            ours, own = _comparable(run), measured[measured["problem"] == experiment]
+            for cell, theirs in own.groupby(["method", "settings", "iteration"], sort=False):
+                if cell in ours:
+                    self.runs[name] = run
+                    self.cells[name, cell[0], cell[2]] = ours[cell], theirs["fitness"]
+        tests = [rank_test(*pair) for pair in self.cells.values()]
+        self.p_values = dict(zip(self.cells, holm(tests), strict=True))
+
+    def __bool__(self) -> bool:
+        return bool(self.cells)
+
+    @property
+    def origin(self) -> str:
+        old = [name for name, run in self.runs.items() if "checksums" not in run.info]
+        note = f" Those for {listing(old)} come from release 0.1.0, without these accidents."
+        return _origin(self.runs.values()) + note * bool(old)
+
+    def finding(self) -> str:
+        differing = [f"{m} on {n}" for (n, m, _), p in self.p_values.items() if p < SIGNIFICANCE]
+        seeds = min(len(ours) for ours, _ in self.cells.values())
+        return _finding(seeds, "of ours or more", differing, len(self.cells))
+
+    def agreement(self) -> pd.DataFrame:
+        """Each method at the greatest of the lengths with the most runs of ABAGAIL."""
+        rows = []
+        for pair in dict.fromkeys(cell[:2] for cell in self.cells):
+            cells = [cell for cell in self.cells if cell[:2] == pair]
+            shown = max(cells, key=lambda cell: (len(self.cells[cell][1]), cell))
+            ours, theirs = self.cells[shown]
+            chance = probability_of_improvement(ours, theirs)
+            least = min(self.p_values[cell] for cell in cells)
+            rows.append((*shown, len(theirs), ours.mean(), theirs.mean(), chance, least))
+        names = ["Problem", "Method", "Iterations", "ABAGAIL's runs", "Ours", "ABAGAIL"]
+        table = pd.DataFrame(rows, columns=[*names, "P(ours is higher)", "Least corrected p"])
+        table.attrs["formats"] = dict.fromkeys(table.columns[-2:], ".2f")
+        return table
+
+    def progress(self) -> list[Axes | Figure]:
+        panels = []
+        for name, run in self.runs.items():
+            rows = pd.concat(
+                pd.DataFrame({"method": method, "iteration": at, "engine": engine, "y": values})
+                for (problem, method, at), pair in self.cells.items()
+                for engine, values in zip(("Ours", "ABAGAIL"), pair, strict=True)
+                if problem == name
+            )
+            units = run.info["problem"]["units"] if "problem" in run.info else "Training error"
+            look: dict[str, Any] = {
+                "style": "engine",
+                "markers": True,
+                "xscale": "log",
+                "xlabel": "Iterations",
+            }
+            panels.append(
+                plots.lines(rows, "iteration", "y", ax=panel(), title=name, ylabel=units, **look)
+            )
+        return [*panels, key(*panels)]
+
+
+def _comparable(run: ShownRun) -> dict[Any, pd.Series]:
+    """A run's results by method, settings and iteration, if its problem is the measured one."""
+    facts = run.parameters | run.info.get("problem", {}) | run.info.get("network", {})
+    wanted = MEASURED[run.experiment] | {"engine": "numba"}
+    if not run.has("curves", "original") or any(facts[k] != v for k, v in wanted.items()):
+        return {}
+    if "network" in run.info:
+        column, given = (
+            "train_loss",
+            {"SA": facts["original_annealing"], "GA": facts["genetic_counts"]},
+        )
+    else:
+        column, stock = "fitness", facts["original_settings"]
+        given = {"SA": stock["annealing"], "GA": stock["genetic"], "MIMIC": stock["mimic"]}
+    groups = run.table("curves", "original").groupby(["method", "checkpoint"])[column]
+    return {
+        (method, " ".join(f"{x:g}" for x in given.get(str(method), ())), at): values
+        for (method, at), values in groups
+    }
+
+
+def _origin(runs: Collection[ShownRun]) -> str:
+    return " ".join(dict.fromkeys(run.origin for run in runs))
+
+
+def _finding(seeds: int, whose: str, differing: list[str], pairs: int) -> str:
+    runs = f"With {counted(seeds, 'run')} {whose}"
+    if differing:
+        return f"{runs}, the tests find a difference for {listing(dict.fromkeys(differing))}."
+    text = f"{runs}, the tests find a difference in none of the {pairs} pairs of samples."
+    return text + " So few runs could hide a large one." * (seeds < 30)

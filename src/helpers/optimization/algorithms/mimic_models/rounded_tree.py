@@ -2,7 +2,7 @@
 
 A constant variable shares no information with any other. But H(X) + H(Y) - H(X, Y), summed term by
 term in doubles, often leaves about 1e-17. Then all constant variables become leaves of the few that
-still vary, so a chance change to one of them spreads to no other. That makes MIMIC climb faster.
+still vary. Smoothing then acts once for each of the parent's values, so they mutate more often.
 """
 
 import math
