@@ -102,6 +102,7 @@ def answer(summary: pd.DataFrame, finals: pd.DataFrame, protocol: str, metric: s
     if row.diverged and not np.isnan(row.gain):
         sentence += f", leaving out {counted(int(row.diverged), 'run')} that diverged"
     scores = summary[summary.protocol == protocol].set_index("method")[metric]
-    floor = scores[runs[runs.group == "floor"].method.unique()].idxmax()
-    simpler = f" No network scored above the {floor.lower()}." * bool(scores[floor] >= scores.max())
+    floors = scores[runs[runs.group == "floor"].method.unique()]
+    unbeaten = floors.index[floors >= scores.max()]
+    simpler = "".join(f" No network scored above the {floor.lower()}." for floor in unbeaten[:1])
     return f"Under the {protocol} protocol, {sentence}.{simpler}"
