@@ -53,7 +53,7 @@ def test_the_bundled_experiments_run_quietly_and_privately(report):
     assert "warning" not in report.output.lower()
     for folder in folders:
         run = RunFolder(folder)
-        texts = [(folder / n).read_text() for n in run.info["files"] if not n.endswith(".parquet")]
+        texts = [(folder / name).read_bytes().decode("latin-1") for name in run.info["files"]]
         texts += [str(run.info), *(run.table(name).to_csv() for name in run.tables)]
         for private in (report.folder.parent, ROOT, sys.prefix, f"{Path.home()}/"):
             assert not any(str(private) in text for text in texts), (folder.name, private)

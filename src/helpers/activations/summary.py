@@ -104,5 +104,5 @@ def answer(summary: pd.DataFrame, finals: pd.DataFrame, protocol: str, metric: s
     scores = summary[summary.protocol == protocol].set_index("method")[metric]
     floors = scores[runs[runs.group == "floor"].method.unique()]
     unbeaten = floors.index[floors >= scores.max()]
-    simpler = "".join(f" No network scored above the {floor.lower()}." for floor in unbeaten[:1])
+    simpler = "".join(f" No network scored above the {floor} model." for floor in unbeaten[:1])
     return f"Under the {protocol} protocol, {sentence}.{simpler}"
