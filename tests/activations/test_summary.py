@@ -32,7 +32,8 @@ def answer_for(gains, group="evolved", searches=5, diverged=0):
         (
             0.2,
             {},
-            "beat the best standard activation (ELU): the gain in test R² (higher is better) is +0.",
+            "beat the best standard activation (ELU): "
+            "the gain in test R² (higher is better) is +0.",
         ),
         (-0.2, {}, "lost to the best standard"),
         (0, {}, "could not be told apart from"),
