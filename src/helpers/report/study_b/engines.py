@@ -130,8 +130,8 @@ class Abagail:
             chance = probability_of_improvement(ours, theirs)
             least = min(self.p_values[cell] for cell in cells)
             rows.append((*shown, len(theirs), ours.mean(), theirs.mean(), chance, least))
-        names = ["Problem", "Method", "Iterations", "ABAGAIL's runs", "Ours", "ABAGAIL"]
-        table = pd.DataFrame(rows, columns=[*names, "P(ours is higher)", "Least corrected p"])
+        names = ["Problem", "Method", "Iterations", "Runs", "Ours", "ABAGAIL"]
+        table = pd.DataFrame(rows, columns=[*names, "P(ours is higher)", "p"])
         table.attrs["formats"] = dict.fromkeys(table.columns[-2:], ".2f")
         return table
 
