@@ -75,6 +75,12 @@ def test_plots_and_report_load_no_compiler():
     assert not {"jax", "keras", "numba"} & set(loaded)
 
 
+def test_a_book_that_is_current_is_found_so_without_the_slow_imports():
+    script = "import sys, helpers.book.build, helpers.runs.execution.runner; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"matplotlib", "pandas", "sphinx"} & set(loaded)
+
+
 def test_numbas_internals_stay_in_one_folder():
     for module, file in FILES.items():
         if not module.startswith("helpers.optimization.engines.compiled"):

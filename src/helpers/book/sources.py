@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
-from helpers.report.myst import Myst
 from helpers.runs import Project, RunFolder
 from helpers.runs.digests import value_digest
 from helpers.runs.planning.plan import is_parameters_cell
 from helpers.runs.storage.folder import NOTEBOOK
+from helpers.text import escape_markdown
 
 TOC = "_toc.yml"
 _RUN_PAGE = "runs/_run.md"
@@ -58,7 +58,7 @@ def _titled_notebook(run: RunFolder, title: str) -> bytes:
     notebook = run.notebook()
     first = notebook["cells"][0]
     if first["cell_type"] == "markdown":
-        heading = f"# {Myst.escape(title)}"
+        heading = f"# {escape_markdown(title)}"
         first["source"] = re.sub(r"^# .*", lambda _: heading, "".join(first["source"]))
     for cell in notebook["cells"]:
         if is_parameters_cell(cell):  # the next cell has the real values
@@ -77,6 +77,6 @@ def _run_page(project: Project, template: str, run: RunFolder) -> tuple[str, byt
     # The theme and the search page put a title into HTML without escaping it.
     title = title.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
     page = template.replace("RUN_KEY", os.fsencode(name).hex()).replace(
-        "RUN_NAME", Myst.escape(title)
+        "RUN_NAME", escape_markdown(title)
     )
     return f"runs/run-{slug}.md", page.encode()

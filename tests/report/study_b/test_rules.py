@@ -16,7 +16,13 @@ B6, B7, B8 = discrete_claims.CLAIMS
 class MadeUp(ShownRun):
     def __init__(self, tables, maximize=True, optimum=None, **parameters):
         super().__init__("made up", None)
-        self.tables = {name: table.assign(protocol="fair") for name, table in tables.items()}
+        labels = {
+            "protocol": "fair",
+            "measure": "Fitness",
+            "maximize": maximize,
+            "optimum": optimum,
+        }
+        self.tables = {name: table.assign(**labels) for name, table in tables.items()}
         facts = {"size": 50, "threshold": None, "units": "Fitness"}
         self.info = {"problem": facts | {"maximize": maximize, "optimum": optimum}}
         self.parameters = {"problem": "tsp", "budget": 10**5, "seeds": 12} | parameters
