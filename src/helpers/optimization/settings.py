@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from dataclasses import fields
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from helpers.text import listing
 
 MAX_SIZE = 1_000_000  # variables in a state
 MAX_POPULATION = 1_000_000
@@ -56,7 +58,10 @@ def checked(name: str, value: Any, kind: Any, low: Any = None, high: Any = None)
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
-    return checked(name, value, Literal[tuple(choices)])
+    # Not a Literal: those of the same choices are equal, so a message would list another's order.
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {listing(choices, 'or')}, not {value!r}")
+    return value
 
 
 def check_fields(settings: Any, kind: type) -> None:
