@@ -14,6 +14,7 @@ OTHER_DATA: dict[str, Any] = {
     "development_fraction": 0.3,
     "schedule": "constant",
     "checkpoint": False,
+    "retraining": "kept",
 }
 # The study gives no L2 strength or class weights. These bring ReLU closest to its Table 1.
 _DENSE = {"l2": 1e-4, "class_weights": "balanced", "dropout": 0.5, "scaling": "minmax"}

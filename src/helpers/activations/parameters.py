@@ -71,6 +71,10 @@ class ActivationSearch(TableParameters):
     crossover_rate: float = _field(0.8, "Chance that two parents cross.", ge=0, le=1)
     mutation_rate: float = _field(0.05, "Chance that a child's tree mutates.", ge=0, le=1)
     elites: int = _field(4, "Best members that pass on unchanged; at most half do.", ge=0)
+    retraining: Literal["kept", "redrawn"] | None = _by_data(
+        "Original: `redrawn` trains every child of a crossover or mutation from a new seed, even "
+        "one whose function is unchanged. With `kept`, a function keeps its first score."
+    )
     first_depths: list[Annotated[int, Field(ge=1, le=8)]] = _field(
         [4, 6], "Least and greatest depth of the first trees.", min_length=2, max_length=2
     )
@@ -101,6 +105,9 @@ class ActivationSearch(TableParameters):
         None, "Make the final runs on a sample of this many rows; by default, on all.", ge=10
     )
     checkpoint: bool | None = _by_data("Test a final run's best epoch on development rows.")
+    patience: int | None = _field(
+        None, "With `checkpoint`, end a run after this many epochs without a better one.", ge=1
+    )
 
     resamples: int = _field(
         3, "Fair: development splits that a fitness is averaged over.", ge=1, le=100

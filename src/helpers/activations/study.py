@@ -106,10 +106,12 @@ class Study:
             subsample=p.final_rows,
             tested=True,
             checkpoint_metric=self.metric(protocol) if p.checkpoint else None,
+            patience=p.patience if p.checkpoint else None,
         )
 
     def floor_split(self, search: int) -> Split:
-        return replace(self.final_split("original", search), draw=None, checkpoint_metric=None)
+        final = self.final_split("original", search)
+        return replace(final, draw=None, checkpoint_metric=None, patience=None)
 
     def final_trial(self, candidate: Candidate, protocol: str, search: int, run: int) -> Trial:
         assert self.settings.final_epochs

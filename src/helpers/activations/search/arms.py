@@ -11,7 +11,7 @@ from helpers.activations.expressions.lookup import fingerprint
 from helpers.activations.paper import Stage
 from helpers.activations.search.evolution import Evolution
 from helpers.activations.search.genome import Breeding, Genome
-from helpers.activations.seeds import seeded_random
+from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.study import Study
 from helpers.activations.training.trials import Candidate, Trial
 
@@ -39,11 +39,19 @@ class Search:
         raise NotImplementedError
 
     def trials(self, genomes: Sequence[Genome], epochs: int) -> list[Trial]:
-        candidates = [genome.candidate for genome in genomes]
-        return [Trial(c, split, epochs, seed) for split, seed in self.splits for c in candidates]
+        births = [(genome.candidate, *self.birth(genome)) for genome in genomes]
+        return [
+            Trial(candidate, split, epochs, seed_of(seed, born) if born else seed, copy=place)
+            for split, seed in self.splits
+            for candidate, born, place in births
+        ]
+
+    def birth(self, genome: Genome) -> tuple[int, int]:
+        """The generation and place that draw a member's seed; zeros if its function does."""
+        return 0, 0
 
     def mark(self, genome: Genome, epochs: int) -> int:
-        return hash((identity(genome.candidate), epochs))
+        return hash((identity(genome.candidate), epochs, self.birth(genome)))
 
     def learn(
         self, stage: Stage, genomes: list[Genome], fitness: np.ndarray, short: np.ndarray
@@ -89,13 +97,23 @@ class EvolvedSearch(Search):
     ) -> None:
         super().__init__(study, protocol, number, arm)
         self.evolution = Evolution(breeding, study.seed("evolution", protocol, number))
+        self.redraws = protocol == "original" and study.settings.retraining == "redrawn"
+        self.births: dict[int, tuple[int, int]] = {}
         self.shares: list[tuple[int, str, str, float]] = []
         self.operator_counts: dict[str, Counter[str]] = defaultdict(
             lambda: Counter(applied=0, changed_tree=0, changed_function=0)
         )
 
     def propose(self, stage: Stage) -> list[Genome]:
-        return self.evolution.advance(stage.population)
+        # A member that no operator touched is its parent's very object, and keeps its seed.
+        parents = self.evolution.members
+        members = self.evolution.advance(stage.population)
+        born = {id(m): (self.evolution.generation, place) for place, m in enumerate(members)}
+        self.births = born | {id(m): self.births[id(m)] for m in parents if id(m) in born}
+        return members
+
+    def birth(self, genome: Genome) -> tuple[int, int]:
+        return self.births[id(genome)] if self.redraws else super().birth(genome)
 
     def learn(
         self, stage: Stage, genomes: list[Genome], fitness: np.ndarray, short: np.ndarray

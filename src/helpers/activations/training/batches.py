@@ -69,15 +69,18 @@ def train(dataset: Dataset, batch: Batch) -> np.ndarray:
 
     metric = batch.split.checkpoint_metric
     best = np.full(len(batch.lanes), -np.inf)
-    checkpoint = None
+    checkpoint, waited = None, np.zeros(len(batch.lanes))
+    patience = batch.split.patience or batch.epochs
     long_epochs = len(rows.train) > _STEPS_WORTH_A_CHECK * batch.network.batch_size
     for _ in range(batch.epochs):
         population.train_epoch(rows.train)
         if metric:
             fitness = scorer(*predicted(rows.development))(metric)
-            checkpoint = population.snapshot(fitness > best, otherwise=checkpoint)
-            best = np.fmax(best, fitness)
-        if long_epochs and population.all_diverged():
+            # A lane whose patience has run out keeps its checkpoint, whatever its neighbours do.
+            better = (fitness > best) & (waited < patience)
+            checkpoint = population.snapshot(better, otherwise=checkpoint)
+            best, waited = np.where(better, fitness, best), np.where(better, 0, waited + 1)
+        if (waited >= patience).all() or (long_epochs and population.all_diverged()):
             break
     if checkpoint is not None:
         population.variables = checkpoint

@@ -37,7 +37,8 @@ def _digest(split: Split, epochs: int, seed: int) -> str:
 def key_of(trial: Trial) -> str:
     candidate = trial.candidate
     function = candidate.formula if trial.exact else fingerprint(candidate.activation)
-    return f"{_digest(trial.split, trial.epochs, trial.seed)} {candidate.initializer} {function}"
+    training = _digest(trial.split, trial.epochs, trial.seed)
+    return f"{training} {trial.copy} {candidate.initializer} {function}"
 
 
 def results_cache(module: str, dataset: Dataset, *ingredients: Any) -> Cache:

@@ -43,7 +43,8 @@ class Split:
     `seed` decides the test rows, unless the data has official ones. `draw` decides which of the
     others are development rows; None trains on them all. The score comes from the development
     rows, or from the test rows if `tested`. With a `checkpoint_metric`, it is the test score
-    of the epoch that did best on the development rows.
+    of the epoch that did best on the development rows, and training ends early once `patience`
+    epochs in a row have done no better.
     """
 
     seed: int
@@ -54,6 +55,7 @@ class Split:
     subsample: int | None = None
     tested: bool = False
     checkpoint_metric: str | None = None
+    patience: int | None = None
 
     def rows(self, dataset: Dataset) -> Rows:
         if dataset.test_rows is None:
@@ -96,19 +98,23 @@ class Lane(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One training. Its function is read from a lookup table, unless it is `exact`."""
+    """One training. Its function is read from a lookup table, unless it is `exact`.
+
+    Trials that differ only in `copy` see the rows in one order, from other starting weights.
+    """
 
     candidate: Candidate
     split: Split
     epochs: int
     seed: int
     exact: bool = False
+    copy: int = 0
 
     def lane(self) -> Lane:
         activation, initializer, learned_leak = self.candidate
         table = table_of(activation)
         function = activation if self.exact else table
-        return Lane(function, initializer, self.seed, learned_leak, signature(table))
+        return Lane(function, initializer, self.seed, learned_leak, signature(table) + self.copy)
 
 
 class Batch(NamedTuple):
