@@ -25,7 +25,7 @@ notebooks:
     code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
     verify: helpers.optimization.sweeps.verify:verify
 
-# An experiment with a `download` runs only when it is named, or under `make all`.
+# An experiment with a `download`, or `on_request`, runs only when it is named or under `make all`.
 experiments:
   activation_german_credit:
     title: Evolving activation functions on German Credit

@@ -124,7 +124,7 @@ def build(profile: str, everything: bool) -> None:
     from helpers.runs.planning.plan import make_plan
 
     project = _working_copy()
-    names = [name for name, e in project.experiments.items() if everything or not e.download]
+    names = [name for name, e in project.experiments.items() if everything or e.bundled]
     for plan in [make_plan(project, name, profile) for name in names]:
         carry_out(plan)
     _render(project, profile)

@@ -51,8 +51,14 @@ class Experiment:
     notebook: str
     title: str
     download: str | None = None
+    on_request: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def bundled(self) -> bool:
+        """Whether a build runs it without being asked to."""
+        return not (self.download or self.on_request)
 
     def sizes(self, profile: str) -> dict[str, Any]:
         """Return the parameters that `profile` sets."""
