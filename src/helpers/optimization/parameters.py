@@ -51,7 +51,10 @@ class _Comparison(Parameters):
     seeds: Seeds = Field(10, description="Independent runs of each algorithm.")
     budget: Count = Field(100_000, description="Fitness evaluations in each fair run.")
     tuning_levels: int = Field(
-        3, ge=1, le=4, description="Values tried for each of an algorithm's two tuned settings."
+        3, ge=1, le=4, description="Values first tried for each of an algorithm's two settings."
+    )
+    tuning_extensions: int = Field(
+        3, ge=0, le=20, description="Most rows and columns added while a grid's best is at an edge."
     )
     tuning_seeds: Seeds = Field(2, description="Runs of each setting tried, on seeds of their own.")
     sweep_seeds: OptionalSeeds = Field(

@@ -144,7 +144,8 @@ def tuning_map(cells: pd.DataFrame, ax: Axes | None = None) -> Axes:
     if cells["method"].nunique() > 1:
         raise ValueError("A map shows one method's grid. Choose its rows first.")
     first = cells.iloc[0]
-    title = f"{literal(first['method'])}\n{measure(cells, 'score')}"
+    edge = cells.loc[cells["chosen"], "edge"].map(", best {}".format) if "edge" in cells else []
+    title = f"{literal(first['method'])}{''.join(edge)}\n{measure(cells, 'score')}"
     labels: dict[str, Any] = {
         "xlabel": first["column_name"],
         "ylabel": first["row_name"],

@@ -1,13 +1,15 @@
-"""Tuning with equal effort: every algorithm tries a square grid of the same size.
+"""Tuning: every algorithm starts on a square grid of one size, which grows while its best cell
+lies on an open edge.
 
-A grid has two named axes. An axis maps the label of each of its levels to the settings that the
-level stands for, so that one level can change several settings together.
+A grid has two named axes. An `Axis` maps the label of each of its levels to the settings that the
+level stands for, and has no order. A `Ladder` holds one numeric setting, and can be extended.
 """
 
 import itertools
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -18,21 +20,69 @@ from .training import Backpropagation, Training
 
 Settings = dict[str, Any]
 Axis = Mapping[str, Settings]
+Place = tuple[int, int]
+
+_INSIDE, _BOUND, _OPEN = _EDGES = "inside the grid", "at a bound", "on an open edge"
+_RUNGS_EACH_WAY = 30  # more than a tuning may climb, so that only a bound ends a ladder
+_TELLING_DIGITS = 10  # one tour's length differs beyond these, by the order of its sum
 
 
-def axis(setting: str, values: list[Any]) -> Axis:
+def axis(setting: str, values: Sequence[Any]) -> Axis:
     """An axis along one setting. None stands for never."""
-    return {
-        "never" if x is None else f"{x:g}" if not isinstance(x, str) else x: {setting: x}
-        for x in values
-    }
+    return {_label(x): {setting: x} for x in values}
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The `rungs` of a numeric setting, from one natural bound to the other. None is never.
+
+    A tuning begins with the rungs around `start`.
+    """
+
+    setting: str
+    rungs: Sequence[float | None]
+    start: float | None
+
+    def __post_init__(self) -> None:
+        if self.start not in self.rungs:
+            raise ValueError(f"The start of {self.setting!r}, {self.start}, is none of its rungs.")
+
+
+def ladder(
+    setting: str,
+    start: float,
+    factor: float = 3,
+    low: float = 0,
+    high: float = math.inf,
+    *,
+    whole: bool = False,
+    never: bool = False,
+) -> Ladder:
+    """A ladder of `start` times the powers of `factor`, in two digits, from `low` to `high`.
+
+    With `never`, None takes the place of `high`, as for a wait that outlasts the run.
+
+    Example:
+        >>> ladder("population", 20, low=2, high=500, whole=True).rungs
+        (2, 7, 20, 60, 180, 500)
+    """
+    if not (start > 0 and factor > 1):
+        raise ValueError(f"A ladder of {setting!r} needs a start above 0 and a factor above 1.")
+
+    def rung(power: int) -> float | None:
+        value = min(max(float(f"{start * factor**power:.2g}"), low, int(whole)), high)
+        return None if never and value == high else round(value) if whole else value
+
+    powers = range(-_RUNGS_EACH_WAY, _RUNGS_EACH_WAY + 1)
+    return Ladder(setting, tuple(dict.fromkeys(map(rung, powers))), rung(0))
 
 
 def algorithm_from(name: str, settings: Settings) -> Any:
     """The algorithm of a cell. MIMIC's `keep_one_in` gives `keep` as a share of the samples."""
     settings = dict(settings)
     if one_in := settings.pop("keep_one_in", None):
-        settings.setdefault("keep", max(2, settings["samples"] // one_in))
+        samples = settings["samples"]
+        settings.setdefault("keep", min(max(2, int(samples // one_in)), samples - 1))
     if name == "backpropagation":
         return Backpropagation(**settings)
     return make_algorithm(name, **settings)
@@ -43,6 +93,121 @@ def training_from(training: Training, name: str, settings: Settings) -> tuple[Tr
     settings = dict(settings)
     stepped = replace(training, step=settings.pop("step", training.step))
     return stepped, algorithm_from(name, settings)
+
+
+def tune(
+    name: str,
+    axes: Mapping[str, Axis | Ladder],
+    run: Callable[[list[Any]], pd.DataFrame],
+    *,
+    levels: int,
+    extensions: int,
+    fixed: Settings | None = None,
+    build: Callable[[str, Settings], Any] = algorithm_from,
+    score: str = "best_fitness",
+) -> pd.DataFrame:
+    """Try `levels` of each of two axes, and add rows or columns beyond the best cell.
+
+    The best cell has the best mean `score`, then the fewest evaluations. Of cells that tie in
+    both, one inside the grid is chosen, so a plateau ends the search.
+
+    Args:
+        run: Takes what `build` makes of some cells, and returns a sweep's `runs`, in their order.
+        extensions: The most rows and columns to add.
+        fixed: Settings that every cell has, whatever its axes say.
+
+    Returns:
+        A row for each cell, with its `settings`, `score`, `runs` and mean `evaluations`; the
+        `extension` that added it, or 0; whether it is `chosen`; and its `edge`, which is "inside
+        the grid", "at a bound" or "on an open edge". No rows if every cell contradicts `fixed`.
+    """
+    fixed = fixed or {}
+    rows, columns = spans = [_Span(title, along, levels, fixed) for title, along in axes.items()]
+    cells: dict[Place, dict[str, Any]] = {}
+    for extension in range(extensions + 1):
+        built = {}
+        for place in itertools.product(rows.tried, columns.tried):
+            if place not in cells:
+                settings = rows.settings[place[0]] | columns.settings[place[1]] | fixed
+                try:
+                    built[place] = settings, build(name, settings)
+                except ValueError:
+                    # A cell may contradict the user's settings: a population below their elites.
+                    if not fixed:
+                        raise
+        scores = _scores(run([x for _, x in built.values()]), len(built), score) if built else []
+        for (place, (settings, _)), found in zip(built.items(), scores, strict=True):
+            about = {"algorithm": name, "row_name": rows.title, "row": rows.labels[place[0]]}
+            about |= {"column_name": columns.title, "column": columns.labels[place[1]]}
+            cells[place] = found | about | {"settings": json.dumps(settings)}
+            cells[place]["extension"] = extension
+        if not cells:
+            return pd.DataFrame()
+        best = min(cells, key=lambda place: _demerit(place, cells, spans))
+        beyond = [(span, x) for span, at in zip(spans, best, strict=True) for x in span.untried(at)]
+        if not beyond or extension == extensions:
+            break
+        span, rung = beyond[0]
+        span.tried.append(rung)
+    return pd.DataFrame(
+        cell | {"edge": _edge(place, cells, spans), "chosen": place == best}
+        for place, cell in cells.items()
+    )
+
+
+class _Span:
+    """All the levels of one axis, and the places of those that have been tried."""
+
+    def __init__(self, title: str, along: Axis | Ladder, levels: int, fixed: Settings) -> None:
+        self.title, self.start, self.is_ordered = title, 0, False
+        if isinstance(along, Ladder):
+            if along.setting not in fixed:
+                self.start, self.is_ordered = list(along.rungs).index(along.start), True
+            along = axis(along.setting, along.rungs)
+        self.labels, self.settings = zip(*_free_levels(along, len(along), fixed), strict=True)
+        nearest = sorted(range(len(self.labels)), key=lambda at: (abs(at - self.start), -at))
+        self.tried = nearest[:levels]
+
+    def beside(self, at: int) -> list[int]:
+        return [at + 1, at - 1] if self.is_ordered else []
+
+    def untried(self, at: int) -> list[int]:
+        return [x for x in self.beside(at) if 0 <= x < len(self.labels) and x not in self.tried]
+
+
+def _edge(place: Place, cells: Mapping[Place, Any], spans: list[_Span]) -> str:
+    (rows, columns), (row, column) = spans, place
+    if rows.untried(row) or columns.untried(column):
+        return _OPEN
+    around = [(x, column) for x in rows.beside(row)] + [(row, x) for x in columns.beside(column)]
+    return _INSIDE if all(other in cells for other in around) else _BOUND
+
+
+def _demerit(place: Place, cells: Mapping[Place, Any], spans: list[_Span]) -> tuple[float, ...]:
+    cell = cells[place]
+    loss = float(f"{cell['score']:.{_TELLING_DIGITS}g}") * (-1 if cell["maximize"] else 1)
+    return (
+        math.inf if math.isnan(loss) else loss,
+        cell["evaluations"],
+        _EDGES.index(_edge(place, cells, spans)),
+        sum(abs(at - span.start) for span, at in zip(spans, place, strict=True)),
+    )
+
+
+def _scores(runs: pd.DataFrame, cells: int, score: str) -> list[dict[Any, Any]]:
+    by_cell = runs.reset_index(drop=True).groupby(lambda row: row // (len(runs) // cells))
+    found = by_cell[["method", "measure", "maximize"]].first()
+    if score != "best_fitness":
+        found["measure"] = score.replace("_", " ").capitalize()
+    means = {
+        "score": by_cell[score].mean(skipna=False),
+        "evaluations": by_cell["evaluations"].mean(),
+    }
+    return found.assign(**means, runs=by_cell.size()).to_dict("records")
+
+
+def _label(value: Any) -> str:
+    return "never" if value is None else value if isinstance(value, str) else f"{value:.10g}"
 
 
 def grid_cells(
@@ -97,5 +262,5 @@ def choose(cells: pd.DataFrame, runs: pd.DataFrame, score: str = "best_fitness")
 
 
 def chosen_settings(cells: pd.DataFrame) -> dict[str, Settings]:
-    """Return the settings that `choose` marked, by algorithm."""
+    """Return the settings that `tune` chose, by algorithm."""
     return {row.algorithm: json.loads(row.settings) for row in cells.itertuples() if row.chosen}

@@ -19,12 +19,32 @@ def heat_maps(run: ShownRun) -> list[Axes]:
     return [plots.tuning_map(cells, panel()) for _, cells in grids]
 
 
+def choices(run: ShownRun) -> pd.DataFrame:
+    """What each algorithm's tuning chose, where that lies in its grid, and what it cost."""
+    rows = []
+    for method, cells in labelled(run, "tuning").groupby("method", sort=False):
+        best = cells[cells["chosen"]].iloc[0]
+        runs = cells.get("runs", run.parameters["tuning_seeds"])
+        setting = "; ".join(f"{best[f'{x}_name']}: {best[x]}" for x in ("row", "column"))
+        rows.append(
+            {
+                "Algorithm": method,
+                "Chosen": setting,
+                "It lies": best.get("edge", "not recorded"),
+                "Cells tried": len(cells),
+                "Evaluations spent": round((cells["evaluations"] * runs).sum()),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
 def effort(run: ShownRun) -> str:
     """How much tuning each algorithm had."""
     levels, seeds = run.parameters["tuning_levels"], run.parameters["tuning_seeds"]
-    return (
-        f"a {levels} \N{MULTIPLICATION SIGN} {levels} grid of settings on {counted(seeds, 'seed')}"
-    )
+    grid = f"a {levels} \N{MULTIPLICATION SIGN} {levels} grid of settings"
+    if most := run.parameters.get("tuning_extensions"):
+        grid += f", extended up to {counted(most, 'time')} where its best lay on an open edge,"
+    return f"{grid} on {counted(seeds, 'seed')}"
 
 
 def best_by_move(run: ShownRun, method: str) -> dict[str, float]:
