@@ -102,7 +102,7 @@ def _check_runs(project: Project, profile: str | None) -> None:
     """Refuse a damaged table, and name any other file that is shown as a user has left it."""
     for run in {run.path: run for run in _runs_shown(project, profile)}.values():
         run.checked()
-        for name in run.edited_files() if "checksums" in run.info else ():
+        for name in run.edited_files() if not run.is_of_first_release else ():
             print(f"{run.path / name} was changed after the run.", file=sys.stderr)
 
 

@@ -47,7 +47,7 @@ def _discrete(folder: RunFolder) -> Iterator[Check]:
         scored = np.mean([problem.fitness(state) for state in solutions["state"]])
         check = f"{protocol} {method}: mean fitness of the solutions"
         yield check, stored, scored, ROUNDING * abs(stored)
-    if p.problem == "knapsack" and "checksums" not in folder.info:
+    if p.problem == "knapsack" and folder.is_of_first_release:
         return  # the first release did not repair loads, so its searches cannot be replayed
 
     setups: Setups = {}
@@ -106,7 +106,7 @@ def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
     same = all(folder.info[key] == here[key] for key in ("hardware", "versions"))
     for (protocol, method), rows in _by_method(folder, "curves").items():
         problem, algorithm, limits = setups[protocol, method]
-        if protocol == "original" and "checksums" not in folder.info:
+        if protocol == "original" and folder.is_of_first_release:
             algorithm = _as_first_released(algorithm)
         costs = rows.groupby("checkpoint")["evaluations"].max()
         last = int(costs.index[-1])
@@ -126,7 +126,7 @@ def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
 
 
 def _as_first_released(preset: Any) -> Any:
-    """Release 0.1.0, whose runs have no checksums, lacked ABAGAIL's ties and idle moves."""
+    """Release 0.1.0 lacked ABAGAIL's ties and idle moves."""
     if isinstance(preset, Mimic):
         return replace(preset, edge_ties="first", key_ties="first")
     moves = {name: "uniform" for name, move in vars(preset).items() if move == "uniform_or_idle"}

@@ -79,6 +79,11 @@ class RunFolder:
         return self.info["profile"]
 
     @property
+    def is_of_first_release(self) -> bool:
+        """Whether release 0.1.0 made the run. Every later one records checksums."""
+        return "checksums" not in self.info
+
+    @property
     def answer(self) -> str:
         """The answer to the notebook's question, if the run recorded one."""
         return self.info.get("answer", "")
@@ -102,7 +107,7 @@ class RunFolder:
         )
         for column in text:
             frame[column] = frame[column].str.replace(f"^'(?={_FORMULA_START})", "", regex=True)
-        if "checksums" not in self.info and self._lacks_rows(frame):
+        if self.is_of_first_release and self._lacks_rows(frame):
             raise self._damage(SUMMARY, "is cut short")
         return frame
 
@@ -125,7 +130,7 @@ class RunFolder:
         table = pd.read_parquet(io.BytesIO(self.read(f"{name}.parquet")))
         # The first release's tables do not say what their fitness is, as plots need them to.
         facts = self.info.get("problem") or ("network" in self.info and _NETWORK_FACTS)
-        if facts and "checksums" not in self.info:
+        if facts and self.is_of_first_release:
             known = {"maximize": facts["maximize"], "optimum": facts["optimum"]}
             table.attrs = known | {"measure": facts["units"]}
         return table
@@ -135,7 +140,7 @@ class RunFolder:
         if not (self.path / name).is_file():
             raise self._damage(name, "is missing")
         content = (self.path / name).read_bytes()
-        if "checksums" in self.info:
+        if not self.is_of_first_release:
             if checksum(content) != self.info["checksums"].get(name):
                 raise self._damage(name, "was cut short or changed after the run")
         elif not _has_its_ending(name, content):
@@ -159,7 +164,8 @@ class RunFolder:
     def edited_files(self) -> list[str]:
         """The files that evobook wrote, and that are there but no longer as it wrote them."""
         present = [name for name in self.info["files"] if (self.path / name).is_file()]
-        if sums := self.info.get("checksums"):
+        if not self.is_of_first_release:
+            sums = self.info["checksums"]
             found = {name: checksum((self.path / name).read_bytes()) for name in present}
             found[INFO] = info_checksum(self.info)
             return [name for name in found if found[name] != sums.get(name)]
@@ -180,7 +186,7 @@ class RunFolder:
         except ValueError:
             return False
         return (
-            "checksums" in self.info
+            not self.is_of_first_release
             and all((self.path / name).is_file() for name in self.info["files"])
             and all(name.endswith((".ipynb", ".py")) for name in self.edited_files())
         )
