@@ -172,12 +172,17 @@ class ShowTable(_OfExpression):
     def _table(self, frame: pd.DataFrame) -> list[nodes.Node]:
         table = nodes.table(classes=["computed", *self.options.get("class", [])])
         table += [nodes.title("", "", *self.caption()), self._cells(frame)]
-        csv = as_csv(frame, lambda text: "".join(node.astext() for node in self.inline(text)))
+        csv = as_csv(frame, self._plain)
         target = _store(self.env, f"{self.env.docname}/{self.file_stem()}.csv", csv)
         link = addnodes.download_reference("", "Download as CSV", reftarget=target)
         self.set_source_info(table)
         self.add_name(table)
         return [table, nodes.paragraph("", "", link, classes=["table-download"])]
+
+    def _plain(self, text: str) -> str:
+        if isinstance(text, Myst) and text.plain is not None:
+            return text.plain
+        return "".join(node.astext() for node in self.inline(text))
 
     def _cells(self, frame: pd.DataFrame) -> nodes.tgroup:
         formats = frame.attrs.get("formats", {})

@@ -22,7 +22,6 @@ SHAPES = {
     "piecewise_linear": "piecewise linear",
 }
 MOST_DRAWN = 6
-LONGEST_TYPESET = 50  # characters; longer mathematics would not fit a phone, and code wraps
 
 
 def described(run: ShownRun, protocol: str, group: str = "evolved") -> pd.DataFrame:
@@ -33,8 +32,7 @@ def described(run: ShownRun, protocol: str, group: str = "evolved") -> pd.DataFr
 
 
 def _formula(function: pd.Series) -> Myst:
-    short = len(function.simplified) <= LONGEST_TYPESET
-    return Myst(f"${function.latex}$" if short else f"`{function.simplified}`")
+    return Myst.formula(function.simplified, function.latex)
 
 
 def _columns(functions: pd.DataFrame) -> dict[str, pd.Series]:
