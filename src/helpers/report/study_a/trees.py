@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from helpers.activations.expressions.expression import Expression
 from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 
-SYMBOLS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{MULTIPLICATION SIGN}", "div": "/"}
+# The multiplication sign would look like the leaf x.
+SYMBOLS = {"add": "+", "sub": "\N{MINUS SIGN}", "mul": "\N{ASTERISK OPERATOR}", "div": "/"}
 SHORT_NAMES = {"leaky_relu": "leaky", "softplus": "soft+", "sigmoid": "sigm", "pow": "^"}
 MOST_LEAVES = 14
+_LEAF_FILL = "#E4E4E4"
 
 
 def _leaves(node: Expression, depth: int) -> int:
@@ -43,7 +45,8 @@ def tree(
                 axes.plot([x, child], [depth, depth + 1], color=PALETTE["grey"], linewidth=0.9)
         else:
             x, label = next(places), "…" if node.args else label
-        box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": ink}
+        fill = "white" if node.args else _LEAF_FILL
+        box = {"boxstyle": "round,pad=0.2", "facecolor": fill, "edgecolor": ink}
         axes.text(x, depth, label, ha="center", va="center", size=7, color=ink, bbox=box)
         return x
 
