@@ -16,6 +16,8 @@ from matplotlib.figure import Figure
 
 from helpers.text import short_number
 
+from .legends import ClearLayout
+
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 PALETTE = {
     "blue": "#0072B2",
@@ -100,7 +102,7 @@ def panels(count: int, columns: int = 2, size: tuple[float, float] = PANEL_INCHE
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     with mpl.rc_context(STYLE):
-        figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="tight")
+        figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout=ClearLayout())
         made = [figure.add_subplot(rows, columns, 1 + place) for place in range(count)]
         for axes in made:  # ticks are made when the figure is shown, outside this style
             axes.tick_params(labelsize=STYLE["font.size"], grid_color=STYLE["grid.color"])
