@@ -24,6 +24,53 @@ factors:
     values: {kept: scores kept, redrawn: scores redrawn}
 
   # Dalmia (2018)
+  common_length:
+    title: the number of iterations
+    why: >-
+      The report gives none for FourPeaks. Its other runs have from 500 to 25,000. It counts all four
+      algorithms' iterations on one scale, and grants that MIMIC's rivals catch up if given more.
+    values: &equal_lengths
+      500: 500 iterations
+      1000: 1,000 iterations
+      2500: 2,500 iterations
+      5000: 5,000 iterations
+      10000: 10,000 iterations
+      25000: 25,000 iterations
+  length:
+    title: the number of iterations
+    why: >-
+      The report gives none for FlipFlop. Its other runs have from 500 to 25,000. ABAGAIL's own
+      example gives 200,000 to hill climbing and annealing, and 1,000 to the other two.
+    values: {<<: *equal_lengths, examples: the lengths of ABAGAIL's example}
+  coolings:
+    title: the cooling factors that were compared
+    why: >-
+      The report lists none for FlipFlop. ABAGAIL's example has 0.95, which may have been the
+      slowest that was tried, the fastest, or one in between.
+    values: {0.1 0.95: 0.1 against 0.95, 0.5 0.99: 0.5 against 0.99, 0.95 0.999: 0.95 against 0.999}
+  java:
+    title: whether Java had just started
+    why: >-
+      Java compiles a program while it runs, which slows a short first run far more than a long one.
+      The report does not say whether each timed run had a process of its own.
+    values: {cold: Java just started, warm: Java warmed up}
+  cities:
+    title: the cities
+    why: >-
+      The report took one complex map from the internet, and gives neither its source nor its size.
+      ABAGAIL's example scatters 50 cities evenly, and real ones often lie in clusters.
+    values:
+      25 scattered: 25 scattered cities
+      50 scattered: 50 scattered cities
+      50 clustered: 50 clustered cities
+      100 scattered: 100 scattered cities
+      200 scattered: 200 scattered cities
+  spacing:
+    title: where the report's curve has its points
+    why: >-
+      The report varied the iterations from 500 to 25,000, and does not say in what steps. Steps
+      that grow give more weight to short runs.
+    values: {even: even steps, growing: growing steps}
 
 claims:
   A1: [l2, class_weights, retraining]
@@ -33,3 +80,6 @@ claims:
   A5: [l2, class_weights, retraining]
   A6: [l2, class_weights, retraining]
   A7: [l2, class_weights]
+  B6: [length, coolings, java]
+  B7: [cities, spacing]
+  B8: [common_length]
