@@ -111,7 +111,9 @@ class Abagail:
 
     @property
     def origin(self) -> str:
-        old = [name for name, run in self.runs.items() if run.is_of_first_release]
+        old = [
+            name for name, run in self.runs.items() if run.folder and run.folder.is_of_first_release
+        ]
         note = f" Those for {listing(old)} come from release 0.1.0, without these accidents."
         return _origin(self.runs.values()) + note * bool(old)
 
