@@ -18,7 +18,7 @@ notebooks:
     model: helpers.optimization.parameters:NnWeights
     subject: [dataset]
     code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
-    verify: helpers.optimization.sweeps.verify:verify
+    verify: helpers.optimization.sweeps.verify_training:verify
   discrete_optimization:
     model: helpers.optimization.parameters:DiscreteOptimization
     subject: [problem]
@@ -129,25 +129,99 @@ experiments:
         transfer_to: [german_credit, nsl_kdd]
       paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
 
+  # The fair comparison. Its original runs are on the split on which ABAGAIL was measured.
   nn_weights:
     title: Training a network's weights on Spambase
     notebook: nn_weights
     parameters: {protocol: both}
     profiles:
       smoke:
-        {seeds: 2, budget: 200, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 2, epochs: 2,
-         iterations: 200, genetic_iterations: 2, original_epochs: 1, ablation_epochs: 1,
-         annealing_grid_iterations: 100, temperatures: [1e9], coolings: [0.92, 0.99],
-         genetic_grid_iterations: 1, population_ratios: [0.1], mate_ratios: [0.04]}
+        {seeds: 2, budget: 200, tuning_levels: 1, tuning_extensions: 0, tuning_seeds: 1,
+         sweep_seeds: 2, epochs: 2, iterations: 200, genetic_iterations: 2, original_epochs: 1,
+         ablation_epochs: 1, annealing_grid_iterations: 100, temperatures: [1e9],
+         coolings: [0.92, 0.99], genetic_grid_iterations: 1, population_ratios: [0.1],
+         mate_ratios: [0.04]}
       quick:
-        {seeds: 5, tuning_levels: 2, tuning_seeds: 2, original_epochs: 100, ablation_epochs: 20,
-         genetic_seeds: 5, genetic_iterations: 1000, genetic_grid_iterations: 20}
+        {seeds: 5, tuning_levels: 3, tuning_seeds: 2, original_epochs: 100, ablation_epochs: 20,
+         genetic_seeds: 5, genetic_iterations: 100, grid_seeds: 0}
       published: &network_in_full
-        {seeds: 30, budget: 50000, epochs: 300, tuning_levels: 4, tuning_seeds: 5, sweep_seeds: 20,
-         row_shares: [0.03, 0.1, 0.3], original_epochs: 500, ablation_epochs: 500,
-         genetic_seeds: 24, genetic_iterations: 10000, grid_seeds: 4, genetic_grid_iterations: 1000,
+        {seeds: 30, budget: 50000, epochs: 300, tuning_levels: 3, tuning_extensions: 12,
+         tuning_seeds: 5, sweep_seeds: 20, row_shares: [0.03, 0.1, 0.3], original_epochs: 100,
+         ablation_epochs: 100, genetic_seeds: 30, genetic_iterations: 100, grid_seeds: 0}
+      paper:
+        {<<: *network_in_full, original_epochs: 500, ablation_epochs: 500, genetic_iterations: 10000}
+
+  # The runs behind claims B1 to B5, under each scaling. nn_report_* has all but the GA's grid and
+  # its long runs, which cost the most and are in nn_genetic_*.
+  nn_report_none:
+    title: The report's four trainers on unscaled inputs
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: none,
+       original_backprop_scaling: none, population_ratios: []}
+    profiles: &report_profiles
+      smoke:
+        {seeds: 2, iterations: 200, genetic_iterations: 2, original_epochs: 1,
+         annealing_grid_iterations: 100, temperatures: [1e9], coolings: [0.92, 0.99]}
+      quick: {seeds: 5, original_epochs: 100, genetic_seeds: 5, genetic_iterations: 1000}
+      published: &report_in_full
+        {seeds: 30, original_epochs: 500, genetic_seeds: 20, genetic_iterations: 1000,
          temperatures: [1e1, 1e5, 1e9, 1e11, 1e13], coolings: [0.5, 0.8, 0.92, 0.95, 0.99]}
-      paper: *network_in_full
+      paper: *report_in_full
+
+  nn_report_minmax:
+    title: The report's four trainers on inputs from 0 to 1
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: minmax,
+       original_backprop_scaling: minmax, population_ratios: []}
+    profiles: *report_profiles
+
+  nn_report_standard:
+    title: The report's four trainers on standardized inputs
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: standard,
+       original_backprop_scaling: standard, population_ratios: []}
+    profiles: *report_profiles
+
+  nn_genetic_none:
+    title: The report's genetic algorithm on unscaled inputs
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: none,
+       original_algorithms: [genetic]}
+    profiles: &genetic_profiles
+      smoke:
+        {genetic_iterations: 2, genetic_grid_iterations: 1, population_ratios: [0.1],
+         mate_ratios: [0.04]}
+      quick: {genetic_seeds: 3, genetic_iterations: 2000, genetic_grid_iterations: 100}
+      published:
+        {genetic_seeds: 6, genetic_iterations: 10000, grid_seeds: 4, genetic_grid_iterations: 1000}
+      paper:
+        {genetic_seeds: 20, genetic_iterations: 10000, grid_seeds: 20, genetic_grid_iterations: 1000}
+
+  nn_genetic_minmax:
+    title: The report's genetic algorithm on inputs from 0 to 1
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: minmax,
+       original_algorithms: [genetic]}
+    profiles: *genetic_profiles
+
+  nn_genetic_standard:
+    title: The report's genetic algorithm on standardized inputs
+    notebook: nn_weights
+    on_request: true
+    parameters:
+      {protocol: original, split_by_seed: true, original_scaling: standard,
+       original_algorithms: [genetic]}
+    profiles: *genetic_profiles
 
   flipflop:
     title: Four optimizers on FlipFlop

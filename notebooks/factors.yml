@@ -24,6 +24,30 @@ factors:
     values: {kept: scores kept, redrawn: scores redrawn}
 
   # Dalmia (2018)
+  scaling:
+    title: the scaling of the inputs
+    why: >-
+      The report mentions none, and ABAGAIL applies none. Yet backpropagation, at the report's
+      rate, needs it. Each value applies to every method alike.
+    values: {none: unscaled, minmax: scaled from 0 to 1, standard: standardized}
+  annealing_grid:
+    title: the range of annealing's grid
+    why: >-
+      The report names only its best temperature and cooling factor. It calls both low, so they may
+      have been the lowest that it tried.
+    values: {around: a grid around it, upward: a grid upward from it}
+  grid_iterations:
+    title: the length of the runs in the genetic algorithm's grid
+    why: >-
+      The report gives none. It quotes the genetic algorithm at 1,000 iterations, at which the
+      whole grid would have taken it some seven hours, so it may have used far fewer.
+    values: {100: 100 iterations, 1000: "1,000 iterations"}
+  timed_loop:
+    title: what the stopwatch includes
+    why: >-
+      The report largely derived its tests from ABAGAIL's AbaloneTest, whose timed loop also
+      computes the error on all training rows after each iteration. It may have kept that or not.
+    values: {search: the search alone, logged: with the error after each iteration}
   common_length:
     title: the number of iterations
     why: >-
@@ -80,6 +104,11 @@ claims:
   A5: [l2, class_weights, retraining]
   A6: [l2, class_weights, retraining]
   A7: [l2, class_weights]
+  B1: [scaling]
+  B2: [scaling]
+  B3: [scaling, annealing_grid]
+  B4: [scaling, grid_iterations, timed_loop]
+  B5: [scaling]
   B6: [length, coolings, java]
   B7: [cities, spacing]
   B8: [common_length]

@@ -255,6 +255,16 @@ class NnWeights(_Comparison, TableParameters):
         [0.1], description="Shares of the training rows for the learning curve, besides all."
     )
     iterations: Count = Field(10_000, description="Iterations of the original RHC and SA.")
+    original_algorithms: list[
+        Literal["hill_climbing", "annealing", "backpropagation", "genetic"]
+    ] = Field(
+        ["hill_climbing", "annealing", "backpropagation", "genetic"],
+        min_length=1,
+        description="The methods that the original protocol runs, with their grids.",
+    )
+    split_by_seed: bool = Field(
+        False, description="Give each seed of the original protocol a split of its own."
+    )
     original_scaling: Scaling = Field("none", description="Scaling for the original searches.")
     original_annealing: tuple[PositiveFloat, Cooling] = Field(
         (1e9, 0.92), description="Temperature and cooling factor of the original SA."
@@ -269,7 +279,7 @@ class NnWeights(_Comparison, TableParameters):
         (0.3, 0.2), description="Learning rate and momentum of the original backpropagation."
     )
     original_epochs: Count = Field(10, description="Epochs of the original backpropagation.")
-    ablation_epochs: Count = Field(3, description="Its epochs in the ablation of scaling.")
+    ablation_epochs: Count = Field(3, description="Its epochs in the ablation of duplicates.")
     original_backprop_scaling: Scaling = Field(
         "minmax", description="Scaling for the original backpropagation."
     )
@@ -284,7 +294,8 @@ class NnWeights(_Comparison, TableParameters):
     )
     annealing_grid_iterations: Count = Field(6000, description="Iterations in that grid.")
     population_ratios: list[Share] = Field(
-        [0.1, 0.15, 0.2, 0.25, 0.3], description="Populations of the original GA grid."
+        [0.1, 0.15, 0.2, 0.25, 0.3],
+        description="Populations of the original GA grid; an empty list leaves that grid out.",
     )
     mate_ratios: list[Share] = Field([0.01, 0.02, 0.04], description="Matings of that grid.")
     mutate_ratios: list[Share] = Field([0.02, 0.04], description="Mutations of that grid.")

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from helpers.datasets import load_dataset
 from helpers.optimization import Backpropagation, HillClimbing, Training, abagail, sweep
-from helpers.optimization.sweeps.verify import verify
+from helpers.optimization.sweeps.verify_training import verify
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +83,7 @@ def test_the_stages_of_a_long_run_join_into_one(training):
 
 def test_verify_accepts_a_run(network_run):
     checks = verify(network_run)
-    assert len(checks) == 18
+    assert len(checks) == 20
     assert checks["agrees"].all()
 
 

@@ -1,7 +1,7 @@
 """A network on a split of a data set, as a problem for a sweep."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar
@@ -107,6 +107,11 @@ class Training:
         assert train is not None
         size = max(2, round(self.row_share * len(train)))
         return {"train": subsample_rows(self.dataset, train, size, seed), **rows}
+
+    def shares_as_rows(self, shares: Iterable[float]) -> list[int]:
+        """Shares of the training rows as counts, of at least two."""
+        rows = len(self.rows()["train"])
+        return [max(2, int(share * rows)) for share in shares]
 
     def labels(self) -> pd.DataFrame:
         """The number of rows of each class in each part of the split."""

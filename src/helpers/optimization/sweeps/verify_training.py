@@ -1,0 +1,137 @@
+"""Recompute a sample of a run of `nn_weights`: score its weights, and replay some trainings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers.optimization import abagail
+from helpers.optimization.parameters import NnWeights
+from helpers.runs import RunFolder
+
+from .jobs import Job, perform, stage
+from .running import FreshSeeds
+from .training import Backpropagation, Training
+from .tuning import training_from
+from .verify import (
+    NO_LIMITS,
+    REPLAYED_EVALUATIONS,
+    Check,
+    Setups,
+    as_first_released,
+    by_protocol_and_method,
+    table_of,
+    tuned_settings,
+    was_made_here,
+)
+
+# JAX rounds a gradient differently on another processor. After an epoch that is still in the last
+# digits, but descent is chaotic: a hundred epochs can turn it into a tenth of the loss.
+FIRST_EPOCH_TOLERANCE = 1e-3
+
+
+def verify(folder: RunFolder) -> pd.DataFrame:
+    """Return a row for each check: the stored and recomputed values, and whether they agree."""
+    p = NnWeights.checked(folder.parameters)
+    sound = Training(p.read_input(), (*p.hidden,), test_share=p.test_share, split_seed=p.seed)
+    plain = replace(sound, loss="half_sse", duplicates_together=False, validation=False)
+    searched = replace(plain, scaling=p.original_scaling, split_by_seed=p.split_by_seed)
+    setups = _original_setups(folder, p, searched) | _fair_setups(folder, p, sound)
+    return table_of(
+        [*_scores(folder, setups), *_replays(folder, setups), *_grid_replays(folder, p, searched)]
+    )
+
+
+def _original_setups(folder: RunFolder, p: NnWeights, searched: Training) -> Setups:
+    network = searched.network()
+    searches = [
+        abagail.hill_climbing(network),
+        abagail.annealing(network, *p.original_annealing),
+        abagail.genetic(network, *folder.info["network"]["genetic_counts"]),
+    ]
+    descent = Backpropagation(*p.original_backprop, batch_size=1)
+    setups: Setups = {("original", search.label): (searched, search, {}) for search in searches}
+    descended = replace(searched, scaling=p.original_backprop_scaling)
+    return setups | {("original", descent.label): (descended, descent, {})}
+
+
+def _fair_setups(folder: RunFolder, p: NnWeights, sound: Training) -> Setups:
+    tuned = tuned_settings(folder)
+    setups: Setups = {}
+    for name in dict.fromkeys([*tuned, "random_search"]):
+        settings = tuned.get(name, {}) | p.fixed_settings(name)
+        training, algorithm = training_from(replace(sound, scaling=p.scaling), name, settings)
+        limits = {"iterations": p.epochs} if name == "backpropagation" else {"patience": p.patience}
+        setups["fair", algorithm.label] = training, algorithm, limits | {"budget": p.budget}
+    return setups
+
+
+def _scores(folder: RunFolder, setups: Setups) -> Iterator[Check]:
+    runs = by_protocol_and_method(folder, "runs")
+    for (protocol, method), solutions in by_protocol_and_method(folder, "solutions").items():
+        training = setups[protocol, method][0]
+        network, scored = training.network(), []
+        for seed, weights in zip(solutions["seed"], solutions["state"], strict=True):
+            x, y = training.parts(seed)["test"]
+            scored.append(network.accuracy(weights, x, y))
+        stored = runs[protocol, method]["test_accuracy"].mean()
+        check = f"{protocol} {method}: mean test accuracy of the weights"
+        yield check, stored, np.mean(scored), 1 / len(y)
+
+
+def _replays(folder: RunFolder, setups: Setups) -> Iterator[Check]:
+    """Run each method's first seed again: a fair run in full, and the start of an original one."""
+    for (protocol, method), rows in by_protocol_and_method(folder, "curves").items():
+        training, algorithm, limits = setups[protocol, method]
+        costs = rows.groupby("checkpoint")["evaluations"].max()
+        last = int(costs.index[-1])
+        if isinstance(algorithm, Backpropagation) and not was_made_here(folder):
+            last, limits = 1, {"iterations": 1}
+        elif protocol == "original":
+            last = int(max(costs.index[costs <= REPLAYED_EVALUATIONS], default=costs.index[0]))
+            limits = {"iterations": last}
+        job = _job(folder, f"{protocol} runs", algorithm, limits, last)
+        if (protocol, method) == ("original", "GA"):
+            job = stage(job, 0, last)
+        name = f"{protocol} {method}: train_loss of the first seed at checkpoint {last}"
+        yield _replayed(folder, name, training, job, rows[rows["checkpoint"] == last])
+
+
+def _grid_replays(folder: RunFolder, p: NnWeights, searched: Training) -> Iterator[Check]:
+    """Run the first cell of each of the report's grids again, the GA's to its first checkpoint."""
+    network = searched.network()
+    if folder.has("annealing_grid"):
+        rows, last = folder.table("annealing_grid"), p.annealing_grid_iterations
+        annealing = abagail.annealing(network, p.temperatures[0], p.coolings[0])
+        job = _job(folder, "SA grid", annealing, {"iterations": last}, last)
+        yield _replayed(folder, "SA grid: train_loss of the first run", searched, job, rows)
+    if folder.has("genetic_grid_curves"):
+        rows = folder.table("genetic_grid_curves")
+        last, first = int(rows["checkpoint"].iloc[0]), rows.iloc[0]
+        counts = searched.shares_as_rows(first[["population", "mate", "mutate"]])
+        job = _job(folder, "GA grid", abagail.genetic(network, *counts), {"iterations": last}, last)
+        name = f"GA grid: train_loss of the first run at checkpoint {last}"
+        yield _replayed(folder, name, searched, job, rows[rows["checkpoint"] == last])
+
+
+def _job(folder: RunFolder, purpose: str, algorithm: Any, limits: dict, last: int) -> Job:
+    if purpose != "fair runs" and folder.is_of_first_release:
+        algorithm = as_first_released(algorithm)
+    seed = FreshSeeds(purpose, 1, folder.parameters["seed"]).of(algorithm.label, 0)
+    options = {"seed": seed, "checkpoints": [last], "engine": folder.parameters["engine"]}
+    return Job("", algorithm, NO_LIMITS | limits | options, 0, ("curves",))
+
+
+def _replayed(
+    folder: RunFolder, name: str, training: Training, job: Job, rows: pd.DataFrame
+) -> Check:
+    """On another machine, one rounding can send a search down another path from its first step."""
+    stored = rows["train_loss"].iloc[0]
+    tolerance = 1e-6 * abs(stored)
+    if not was_made_here(folder):
+        descends = isinstance(job.algorithm, Backpropagation)
+        tolerance += FIRST_EPOCH_TOLERANCE * abs(stored) if descends else np.ptp(rows["train_loss"])
+    replayed = perform({"": training}, job)["curves"]["train_loss"][-1]
+    return f"{name}, replayed", stored, replayed, tolerance
