@@ -24,6 +24,11 @@ notebooks:
     subject: [problem]
     code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
     verify: helpers.optimization.sweeps.verify:verify
+  tsp_cities:
+    model: helpers.optimization.parameters:TspCities
+    subject: []
+    code: [helpers.optimization, helpers.datasets, helpers.plots, helpers.statistics, helpers.text]
+    verify: helpers.optimization.sweeps.verify:verify
 
 # An experiment with a `download`, or `on_request`, runs only when it is named or under `make all`.
 experiments:
@@ -228,15 +233,17 @@ experiments:
     notebook: discrete_optimization
     parameters: {problem: flipflop, protocol: both}
     profiles: &discrete_profiles
-      smoke:
-        {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_seeds: 1, sweep_seeds: 1,
-         size_factors: [0.25], threshold_shares: [0.1], coolings: [0.8, 0.95], engine_seeds: 2,
-         engine_evaluations: 100, example_iterations: [200, 2]}
-      quick: {budget: 200000, iterations: 5000, engine_seeds: 6, engine_evaluations: 400}
+      smoke: &discrete_smoke
+        {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_extensions: 0,
+         tuning_seeds: 1, sweep_seeds: 1, size_factors: [0.25], threshold_shares: [0.1],
+         coolings: [0.5, 0.99], engine_seeds: 2, engine_evaluations: 100, example_iterations: [200, 2]}
+      quick: &discrete_quick
+        {budget: 200000, iterations: 5000, tuning_extensions: 2, engine_seeds: 6,
+         engine_evaluations: 400}
       published: &discrete_in_full
-        {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_seeds: 5,
-         sweep_seeds: 30, size_factors: [0.25, 0.5, 2], threshold_shares: [0.02, 0.05, 0.1, 0.15, 0.3],
-         engine_seeds: 50, engine_evaluations: 2000}
+        {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_extensions: 12,
+         tuning_seeds: 10, sweep_seeds: 20, size_factors: [0.25, 0.5, 2],
+         threshold_shares: [0.02, 0.05, 0.1, 0.15, 0.3], engine_seeds: 50, engine_evaluations: 2000}
       paper: *discrete_in_full
 
   four_peaks:
@@ -250,5 +257,19 @@ experiments:
     notebook: discrete_optimization
     parameters: {problem: tsp, protocol: both}
     profiles:
-      <<: *discrete_profiles
-      quick: {seeds: 6, budget: 200000, iterations: 25000, engine_seeds: 6, engine_evaluations: 400}
+      smoke: {<<: *discrete_smoke, instances: 2}
+      quick: {<<: *discrete_quick, seeds: 6, instances: 10}
+      published: &tsp_in_full {<<: *discrete_in_full, instances: 30, engine_seeds: 30}
+      paper: *tsp_in_full
+
+  tsp_cities:
+    title: The report's optimizers on many maps
+    notebook: tsp_cities
+    on_request: true
+    parameters: {}
+    profiles:
+      smoke: {scattered: [10], clustered: [10], instances: 2, iterations: 20}
+      quick: {scattered: [25], clustered: [50], instances: 5, iterations: 25000}
+      published: &maps_in_full
+        {scattered: [25, 50, 100, 200], clustered: [50], instances: 15, iterations: 25000}
+      paper: *maps_in_full

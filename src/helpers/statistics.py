@@ -135,6 +135,18 @@ def rank_test(first: ArrayLike, second: ArrayLike) -> float:
     return float(np.nan_to_num(stats.mannwhitneyu(first, second).pvalue, nan=1))
 
 
+def sign_test(first: ArrayLike, second: ArrayLike) -> float:
+    """The two-sided p-value of the number of pairs in which `first` is higher, ties aside.
+
+    Example:
+        >>> sign_test([2, 2, 2, 5], [1, 1, 1, 5])
+        0.25
+    """
+    signs = np.sign(np.subtract(first, second))
+    untied = int(np.count_nonzero(signs))
+    return float(stats.binomtest(int((signs > 0).sum()), untied).pvalue) if untied else 1.0
+
+
 def holm(p_values: ArrayLike) -> np.ndarray:
     """Adjust p-values so that the chance of any false rejection among them is controlled."""
     p = np.nan_to_num(np.asarray(p_values, float), nan=1)

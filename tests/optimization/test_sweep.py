@@ -180,3 +180,9 @@ def test_an_answer_owns_up_to_a_tie_and_to_too_few_seeds():
     assert Ranking(runs.query("seed < 3")).outcome().endswith("on 3 seeds; that takes 4.")
     with pytest.raises(ValueError, match="best_fitness or fitness"):
         Ranking(runs, "evaluations")
+
+
+def test_a_cached_sweep_may_list_an_algorithm_twice():
+    found = sweep(Queens(6), [Annealing(), Annealing()], 2, 50, workers=1, cache=True)
+    first, second = found.runs["best_fitness"].to_numpy().reshape(2, 2)
+    assert list(first) == list(second)

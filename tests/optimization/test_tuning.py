@@ -89,6 +89,11 @@ def test_a_rung_that_contradicts_a_fixed_setting_is_a_bound():
     assert (found[1]["y"], found[2]) == (4, "at a bound")
 
 
+def test_an_axis_with_few_levels_leaves_more_to_the_other():
+    axes = {"X": AXES["X"], "Y": axis("y", [4, 8])}
+    assert len(tuned(bowl, axes, levels=4, extensions=0)[0]) == 16
+
+
 def test_a_ladder_can_end_in_never():
     assert ladder("wait", 10, 10, 1, 500, whole=True, never=True).rungs == (1, 10, 100, None)
     with pytest.raises(ValueError, match="none of its rungs"):

@@ -1,4 +1,4 @@
-"""The parameters of the notebooks `discrete_optimization` and `nn_weights`."""
+"""The parameters of the notebooks `discrete_optimization`, `tsp_cities` and `nn_weights`."""
 
 import ast
 import contextlib
@@ -24,6 +24,7 @@ from .catalog import algorithm_names, make_problem, problem_file, problem_names
 
 PEAKS = ("four_peaks", "six_peaks", "continuous_peaks")
 _DEFAULT_SIZES = {"tsp": 50, "queens": 30, "knapsack": 100, "max_k_color": 100}
+_RANDOM_PROBLEMS = ("tsp", "knapsack", "max_k_color")
 _OF_OWN_FUNCTION = ("space", "values", "low", "high", "maximize", "compile")
 _NETWORK_SEARCHES = ("hill_climbing", "annealing", "genetic", "random_search")
 _TWO_CLASS_SETS = ("spambase", "german_credit")
@@ -34,6 +35,7 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=10**12)]
 Seeds = Annotated[int, Field(ge=1, le=10_000)]
 OptionalSeeds = Annotated[int, Field(ge=0, le=10_000)]
+Cities = Annotated[int, Field(ge=3, le=1000)]
 Scaling = Literal["none", "minmax", "standard"]
 
 
@@ -138,6 +140,12 @@ class DiscreteOptimization(_Comparison):
         min_length=1,
         description=f"Which to compare, of {', '.join(algorithm_names())}.",
     )
+    moves: list[str] = Field(
+        [],
+        max_length=8,
+        description="The moves with which RHC, SA and the GA are each tuned and run; by default "
+        "two that suit the problem, such as flip and swap.",
+    )
     iterations: Count = Field(2000, description="Iterations of each original run.")
     example_iterations: tuple[Count, Count] = Field(
         (200_000, 1000),
@@ -154,7 +162,12 @@ class DiscreteOptimization(_Comparison):
         None, description="Samples drawn and kept; by default ABAGAIL's."
     )
     coolings: list[Cooling] = Field(
-        [0.5, 0.8, 0.95, 0.99, 0.999], description="Factors of SA's cooling experiment."
+        [0.1, 0.5, 0.95, 0.99, 0.999], description="Factors of SA's cooling experiment."
+    )
+    instances: OptionalSeeds = Field(
+        0,
+        description=f"Other instances of {', '.join(_RANDOM_PROBLEMS)}, on which each tuned "
+        "algorithm runs once. Other problems have none.",
     )
     size_factors: list[Annotated[float, Field(gt=0, le=100)]] = Field(
         [0.25, 0.5], description="Other sizes to try, as multiples of `size`."
@@ -170,6 +183,11 @@ class DiscreteOptimization(_Comparison):
     @property
     def problem_size(self) -> int:
         return self.size or _DEFAULT_SIZES.get(self.problem, 200)
+
+    @property
+    def other_instances(self) -> range:
+        count = self.instances if self.problem in _RANDOM_PROBLEMS else 0
+        return range(self.instance + 1, self.instance + 1 + count)
 
     @property
     def own_function(self) -> bool:
@@ -230,6 +248,21 @@ class DiscreteOptimization(_Comparison):
             raise ValueError(f"'threshold' must be below the size, {self.problem_size}")
         if self.low >= self.high:
             raise ValueError("'low' must be below 'high'")
+        return self
+
+
+class TspCities(Parameters):
+    """Runs the report's four optimizers on many maps."""
+
+    scattered: list[Cities] = Field([50], description="Sizes of the maps of evenly spread cities.")
+    clustered: list[Cities] = Field([50], description="Sizes of the maps of clustered cities.")
+    instances: Seeds = Field(5, description="Maps of each kind and size.")
+    iterations: Count = Field(2500, description="Iterations of each run.")
+
+    @model_validator(mode="after")
+    def _has_maps(self) -> Self:
+        if not self.scattered and not self.clustered:
+            raise ValueError("Give a size in 'scattered' or in 'clustered'")
         return self
 
 

@@ -139,13 +139,20 @@ def tuning_curve(
 
 
 def tuning_map(cells: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw one method's rows of a run's table `tuning`, with the chosen cell framed."""
+    """Draw one method's rows of a run's table `tuning`, with the chosen cell framed.
+
+    Of several moves, the one with the best cell is drawn.
+    """
     require(cells, "method", "row", "column", "score")
     if cells["method"].nunique() > 1:
         raise ValueError("A map shows one method's grid. Choose its rows first.")
+    if "move" in cells:
+        scores = cells["score"].to_numpy() * (1 if higher_is_better(cells, "score") else -1)
+        cells = cells[cells["move"] == cells["move"].iloc[np.nanargmax(scores)]]
     first = cells.iloc[0]
-    edge = cells.loc[cells["chosen"], "edge"].map(", best {}".format) if "edge" in cells else []
-    title = f"{literal(first['method'])}{''.join(edge)}\n{measure(cells, 'score')}"
+    name = ", ".join(filter(None, [first["method"], first.get("move")]))
+    edge = cells.loc[cells["chosen"], "edge"].map(": best {}".format) if "edge" in cells else []
+    title = f"{literal(name)}{''.join(edge)}\n{measure(cells, 'score')}"
     labels: dict[str, Any] = {
         "xlabel": first["column_name"],
         "ylabel": first["row_name"],

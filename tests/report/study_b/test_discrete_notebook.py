@@ -36,13 +36,44 @@ def test_every_named_problem_runs_within_its_budget_and_optimum(execute, problem
         assert list(shortfall[fair.index] < 1e-9) == list(fair["stopped"] == "target")
 
 
-def test_tuning_is_equal_and_chooses_the_best_cell(tsp_run):
+def test_each_move_is_tuned_alike_and_the_best_one_is_reported(tsp_run):
     cells = tsp_run.table("tuning")
-    assert cells.groupby("method").size().to_dict() == dict.fromkeys(
-        ["GA", "MIMIC", "RHC", "SA"], 4
+    grids = cells.groupby(["method", "move"])
+    moved = itertools.product(["GA", "RHC", "SA"], ["reverse", "swap"])
+    assert grids.size().to_dict() == dict.fromkeys([*moved, ("MIMIC", "")], 4)
+    chosen = cells[cells["chosen"]].set_index(["method", "move"])["score"]
+    assert chosen.to_dict() == pytest.approx(grids["score"].min().to_dict())
+    by_move = tsp_run.table("moves").groupby(["method", "move"])["best_fitness"].agg(list)
+    fair = tsp_run.table("runs").query("protocol == 'fair'").groupby("method")["best_fitness"]
+    for method, best in chosen.groupby("method").idxmin().items():
+        assert by_move[best] == list(fair.get_group(method))
+
+
+def test_a_grid_of_the_notebook_grows_off_its_open_edges(execute):
+    cells = execute("flipflop", size=30, moves="flip", tuning_extensions=20, **BRIEF).table(
+        "tuning"
     )
-    best = cells.groupby("method")["score"].min()
-    assert cells[cells["chosen"]].set_index("method")["score"].to_dict() == best.to_dict()
+    assert set(cells["move"]) == {"flip", ""}
+    assert (cells.groupby("method")["extension"].max() > 0).all()
+    assert set(cells.query("chosen")["edge"]) <= {"inside the grid", "at a bound"}
+
+
+def test_the_other_instances_are_not_the_tuned_one(tsp_run):
+    optima = tsp_run.table("instances").groupby("problem")["optimum"].first()
+    assert list(optima) == [TSP.random(12, seed=number).optimum for number in (1, 2)]
+
+
+def test_every_map_is_run_once_and_verifies(execute, tmp_path):
+    run = execute("tsp_cities")
+    assert run.table("cities").groupby("problem")["x"].first().nunique() == 4
+    assert run.table("runs").groupby(["cities", "method"]).size().tolist() == [2] * 8
+    assert run.summary["shortest"].sum() >= 4
+    assert verify(run)["agrees"].all()
+    files = {name: run.read(name) for name in run.info["files"]}
+    files["cities.parquet"] = run.table("cities").eval("x = 2 * x").to_parquet()
+    assert not verify(store(tmp_path / "altered", run.info, files))["agrees"].any()
+    with pytest.raises(ValueError, match="Give a size"):
+        execute("tsp_cities", scattered=[], clustered=[])
 
 
 def test_no_two_comparisons_or_methods_share_a_seed(execute, monkeypatch, tmp_path):
@@ -56,7 +87,7 @@ def test_no_two_comparisons_or_methods_share_a_seed(execute, monkeypatch, tmp_pa
 
     monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path))
     monkeypatch.setattr(jobs, "optimize", noting)
-    execute("flipflop", size=10, seeds=3, tuning_seeds=3, **BRIEF)
+    execute("flipflop", size=10, seeds=3, tuning_seeds=3, moves="flip", **BRIEF)
     assert len(users) == 3 * (4 + 5)  # four methods are tuned, and five are reported
     assert all(len(kinds) == 1 for kinds in users.values())
 
@@ -125,7 +156,7 @@ def test_fixed_settings_hold_in_every_cell(execute):
     cells = run.table("tuning")
     settings = {m: list(map(json.loads, x)) for m, x in cells.groupby("method")["settings"]}
     assert {cell["schedule"] for cell in settings["SA"]} == {"arithmetic"}
-    assert {cell["population"] for cell in settings["GA"]} == {60, 200}
+    assert {cell["population"] for cell in settings["GA"]} == {60}
     assert {cell["neighbour"] for cell in settings["RHC"]} == {"flip"}
     assert "patience" in set(run.table("runs")["stopped"])
 
@@ -151,6 +182,7 @@ def test_the_notebook_runs_on_mlrose(execute, problem):
         ({"maximize": "false"}, "applies only to a problem given as"),
         ({"fixed": "genetic.population=50,genetic.population=100"}, "population is set twice"),
         ({"compile": True}, "applies only to a problem given as"),
+        ({"moves": "flip,reverse"}, "reverse"),
         ({"fixed": "genetic.elits=5"}, "elites"),
         ({"fixed": "genetic.crossover=order"}, "one_point"),
         ({"protocol": "original", "original_mimic": "10,20"}, "keep"),

@@ -17,6 +17,7 @@ from helpers.statistics import (
     mean_interval,
     rank_test,
     robust_mean,
+    sign_test,
 )
 from helpers.text import counted, listing, number
 
@@ -45,6 +46,9 @@ def _with_variants_apart(rows: pd.DataFrame) -> pd.DataFrame:
 
 class Ranking:
     """The methods of a sweep's `runs` on one problem, by the interquartile mean of `column`."""
+
+    unit = "seed"
+    _test = staticmethod(rank_test)
 
     def __init__(self, runs: pd.DataFrame, column: str = "best_fitness") -> None:
         if column not in ("best_fitness", "fitness"):
@@ -87,14 +91,17 @@ class Ranking:
     def p_values(self) -> dict[tuple[str, str], float]:
         """The p-value of each pair's difference, corrected for the number of pairs."""
         pairs = list(itertools.combinations(self.ranking, 2))
-        adjusted = holm([rank_test(self.merits[a], self.merits[b]) for a, b in pairs])
+        adjusted = holm([self._test(self.merits[a], self.merits[b]) for a, b in pairs])
         return dict(zip(pairs, adjusted, strict=True))
 
     def order(self, first: str, second: str) -> int:
         """1 if the corrected test puts `first` above `second`, -1 if below, and 0 if neither."""
         pair = (first, second) if (first, second) in self.p_values else (second, first)
-        wins = np.sign(self.merits[first][:, None] - self.merits[second]).mean()
-        return 0 if self.p_values[pair] >= SIGNIFICANCE else 1 if wins > 0 else -1
+        ahead = self._lead(self.merits[first], self.merits[second]) > 0
+        return 0 if self.p_values[pair] >= SIGNIFICANCE else 1 if ahead else -1
+
+    def _lead(self, first: np.ndarray, second: np.ndarray) -> float:
+        return np.sign(first[:, None] - second).mean()
 
     def contenders(self) -> list[str]:
         """The best method, and those that the tests cannot place below it."""
@@ -114,7 +121,7 @@ class Ranking:
         if (self.runs["stopped"] == "target").any():
             tests += ", in which the quicker of two runs that reach the target wins,"
         if close := [*map(named, self.contenders()[1:])]:
-            seeds = counted(len(self.finals[first]), "seed")
+            seeds = counted(len(self.finals[first]), self.unit)
             rivals = listing(close, "or")
             if len(self.finals[first]) < (least := self._least_seeds()):
                 methods = counted(len(self.methods), "method")
@@ -126,7 +133,7 @@ class Ranking:
         """How many it takes for a method that wins every run to pass the corrected test."""
         runs = (np.arange(count) for count in itertools.count(2))
         return next(
-            len(r) for r in runs if rank_test(r, -1 - r) * len(self.p_values) < SIGNIFICANCE
+            len(r) for r in runs if self._test(r, -1 - r) * len(self.p_values) < SIGNIFICANCE
         )
 
     def summary(self) -> pd.DataFrame:
@@ -139,6 +146,29 @@ class Ranking:
         return table.join(
             by_run[["iterations", "evaluations", "run_seconds"]].median()
         ).reset_index()
+
+
+class InstanceRanking(Ranking):
+    """The methods of a sweep with one run on each instance, by the gap to its optimum in percent.
+
+    Where an optimum is unknown, the best result on that instance stands in for it.
+    """
+
+    unit = "instance"
+    _test = staticmethod(sign_test)
+
+    def __init__(self, runs: pd.DataFrame) -> None:
+        if runs.duplicated(runs.columns.intersection(["problem", "method", "variant"])).any():
+            raise ValueError("A ranking over instances takes one run of each method on each.")
+        runs = runs.sort_values("problem", kind="stable")
+        found = runs.groupby("problem")["best_fitness"]
+        best = runs["optimum"].fillna(found.transform("max" if runs["maximize"].all() else "min"))
+        gaps = (100 * (runs["best_fitness"] - best) / best.mask(best == 0, 1)).abs().round(9)
+        labels = {"measure": "Gap to the optimum in percent", "maximize": False, "optimum": None}
+        super().__init__(runs.drop(columns="problem").assign(best_fitness=gaps, **labels))
+
+    def _lead(self, first: np.ndarray, second: np.ndarray) -> float:
+        return np.sign(first - second).mean()
 
 
 class AccuracyRanking:

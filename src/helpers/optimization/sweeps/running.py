@@ -130,7 +130,8 @@ def sweep(
 
         def run(batch: list[Job], stage: str = "") -> list[Any]:
             done = pool.map(work, batch, shared, description + stage, cache or None)
-            return [{k: part for k, part in outcome.items() if k != "files"} for outcome in done]
+            # Copies, since equal jobs share one outcome.
+            return [{k: {**x} for k, x in outcome.items() if k != "files"} for outcome in done]
 
         outcomes = run_in_stages(run, jobs, save_every) if save_every else run(jobs)
     by_pair = sorted(range(len(jobs)), key=lambda index: index % len(pairs))

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from helpers.optimization import make_algorithm
@@ -108,6 +109,7 @@ def tune(
 ) -> pd.DataFrame:
     """Try `levels` of each of two axes, and add rows or columns beyond the best cell.
 
+    Beside an axis with fewer levels the other gets more, so that every grid starts about as large.
     The best cell has the best mean `score`, then the fewest evaluations. Of cells that tie in
     both, one inside the grid is chosen, so a plateau ends the search.
 
@@ -122,7 +124,9 @@ def tune(
         the grid", "at a bound" or "on an open edge". No rows if every cell contradicts `fixed`.
     """
     fixed = fixed or {}
-    rows, columns = spans = [_Span(title, along, levels, fixed) for title, along in axes.items()]
+    fewest = min([levels, *(len(along) for along in axes.values() if isinstance(along, Mapping))])
+    count = levels**2 // fewest
+    rows, columns = spans = [_Span(title, along, count, fixed) for title, along in axes.items()]
     cells: dict[Place, dict[str, Any]] = {}
     for extension in range(extensions + 1):
         built = {}
@@ -164,7 +168,7 @@ class _Span:
             if along.setting not in fixed:
                 self.start, self.is_ordered = list(along.rungs).index(along.start), True
             along = axis(along.setting, along.rungs)
-        self.labels, self.settings = zip(*_free_levels(along, len(along), fixed), strict=True)
+        self.labels, self.settings = zip(*_free_levels(along, fixed), strict=True)
         nearest = sorted(range(len(self.labels)), key=lambda at: (abs(at - self.start), -at))
         self.tried = nearest[:levels]
 
@@ -183,12 +187,15 @@ def _edge(place: Place, cells: Mapping[Place, Any], spans: list[_Span]) -> str:
     return _INSIDE if all(other in cells for other in around) else _BOUND
 
 
-def _demerit(place: Place, cells: Mapping[Place, Any], spans: list[_Span]) -> tuple[float, ...]:
-    cell = cells[place]
+def _loss(cell: Mapping[Any, Any]) -> float:
     loss = float(f"{cell['score']:.{_TELLING_DIGITS}g}") * (-1 if cell["maximize"] else 1)
+    return math.inf if math.isnan(loss) else loss
+
+
+def _demerit(place: Place, cells: Mapping[Place, Any], spans: list[_Span]) -> tuple[float, ...]:
     return (
-        math.inf if math.isnan(loss) else loss,
-        cell["evaluations"],
+        _loss(cells[place]),
+        cells[place]["evaluations"],
         _EDGES.index(_edge(place, cells, spans)),
         sum(abs(at - span.start) for span, at in zip(spans, place, strict=True)),
     )
@@ -210,36 +217,10 @@ def _label(value: Any) -> str:
     return "never" if value is None else value if isinstance(value, str) else f"{value:.10g}"
 
 
-def grid_cells(
-    name: str,
-    axes: Mapping[str, Axis],
-    levels: int,
-    fixed: Settings,
-    build: Callable[[str, Settings], Any] = algorithm_from,
-) -> tuple[pd.DataFrame, list[Any]]:
-    """A row for each cell among the first `levels` of both axes, and what `build` makes of it."""
-    (row_name, rows), (column_name, columns) = axes.items()
-    cells, built = [], []
-    for (row, first), (column, second) in itertools.product(
-        _free_levels(rows, levels, fixed), _free_levels(columns, levels, fixed)
-    ):
-        settings = first | second | fixed
-        try:
-            built.append(build(name, settings))
-        except ValueError:
-            # A cell may contradict the user's settings, as a population below their elites does.
-            if not fixed:
-                raise
-        else:
-            cells.append((name, row_name, row, column_name, column, json.dumps(settings)))
-    header = ["algorithm", "row_name", "row", "column_name", "column", "settings"]
-    return pd.DataFrame(cells, columns=header), built
-
-
-def _free_levels(levels: Axis, count: int, fixed: Settings) -> Iterator[tuple[str, Settings]]:
+def _free_levels(levels: Axis, fixed: Settings) -> Iterator[tuple[str, Settings]]:
     """Levels that the user's `fixed` settings make equal count as one."""
     seen = []
-    for label, settings in list(levels.items())[:count]:
+    for label, settings in levels.items():
         free = {name: value for name, value in settings.items() if name not in fixed}
         if free not in seen:
             seen.append(free)
@@ -247,20 +228,11 @@ def _free_levels(levels: Axis, count: int, fixed: Settings) -> Iterator[tuple[st
             yield label if free == settings else relabelled, free
 
 
-def choose(cells: pd.DataFrame, runs: pd.DataFrame, score: str = "best_fitness") -> pd.DataFrame:
-    """Give each cell the mean `score` of its runs, which are in its order, and mark the best.
-
-    Of cells that tie, as all do that always reach the optimum, the quickest is chosen.
-    """
-    by_cell = runs.groupby(runs.index // (len(runs) // len(cells)))
-    scored = by_cell[["method", "measure", "maximize"]].first().join(cells)
-    scored = scored.assign(score=by_cell[score].mean(), evaluations=by_cell["evaluations"].mean())
-    if score != "best_fitness":
-        scored["measure"] = score.replace("_", " ").capitalize()
-    ranked = scored.sort_values(["score", "evaluations"], ascending=[not runs["maximize"][0], True])
-    return scored.assign(chosen=scored.index == ranked.index[0])
-
-
 def chosen_settings(cells: pd.DataFrame) -> dict[str, Settings]:
-    """Return the settings that `tune` chose, by algorithm."""
-    return {row.algorithm: json.loads(row.settings) for row in cells.itertuples() if row.chosen}
+    """Return the settings that `tune` chose, by algorithm. Of several grids, the best one's."""
+    chosen = cells[cells["chosen"]]
+    if chosen["algorithm"].duplicated().any():
+        chosen = chosen.sort_values("evaluations", kind="stable")
+        chosen = chosen.iloc[np.argsort([*map(_loss, chosen.to_dict("records"))], kind="stable")]
+    best = chosen.drop_duplicates("algorithm")
+    return dict(zip(best["algorithm"], map(json.loads, best["settings"]), strict=True))

@@ -10,7 +10,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 import pandas as pd
 
-from helpers.optimization import Mimic, abagail
+from helpers.optimization import TSP, Mimic, abagail
 from helpers.optimization.parameters import DiscreteOptimization
 from helpers.runs import RunFolder
 from helpers.runs.storage.provenance import provenance
@@ -30,7 +30,7 @@ NO_LIMITS = dict.fromkeys(("budget", "iterations", "patience", "target"))
 
 def verify(folder: RunFolder) -> pd.DataFrame:
     """Return a row for each check: the stored and recomputed values, and whether they agree."""
-    return table_of(_discrete(folder))
+    return table_of((_maps if folder.info["notebook"] == "tsp_cities" else _discrete)(folder))
 
 
 def table_of(checks: Iterable[Check]) -> pd.DataFrame:
@@ -71,6 +71,19 @@ def _discrete(folder: RunFolder) -> Iterator[Check]:
     yield from _replays(folder, setups, "best_fitness")
 
 
+def _maps(folder: RunFolder) -> Iterator[Check]:
+    cities = folder.table("cities").groupby("problem", sort=False)[["x", "y"]]
+    maps = {name: TSP.from_coordinates(points) for name, points in cities}
+    for (_, method), tours in by_protocol_and_method(folder, "solutions").items():
+        stored = tours["best_fitness"].mean()
+        scored = np.mean([maps[tour.problem].fitness(tour.state) for tour in tours.itertuples()])
+        yield f"{method}: mean length of the tours", stored, scored, ROUNDING * stored
+    first, stock = next(iter(maps.values())), folder.info["original_settings"]
+    algorithms = [getattr(abagail, name)(first, *numbers) for name, numbers in stock.items()]
+    setups: Setups = {("original", a.label): (first, a, {}) for a in algorithms}
+    yield from _replays(folder, setups, "fitness")
+
+
 def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
     """Run each method's first seed again: a fair run in full, and the start of an original one.
 
@@ -89,7 +102,7 @@ def _replays(folder: RunFolder, setups: Setups, column: str) -> Iterator[Check]:
             limits = {"iterations": last}
         seed = FreshSeeds(f"{protocol} runs", 1, given["seed"]).of(method, 0)
         options = NO_LIMITS | limits | {"seed": seed, "checkpoints": [last]}
-        job = Job("", algorithm, options | {"engine": given["engine"]}, 0, ("curves",))
+        job = Job("", algorithm, options | {"engine": given.get("engine", "numba")}, 0, ("curves",))
         values = rows.loc[rows["checkpoint"] == last, column]
         replayed = perform({"": problem}, job)["curves"][column][-1]
         tolerance = 1e-6 * abs(values.iloc[0]) + (0 if same else np.ptp(values))

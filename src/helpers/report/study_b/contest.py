@@ -59,7 +59,7 @@ class Contest(Ranking):
     def cooled(self, hottest: float = np.inf) -> dict[float, np.ndarray]:
         """SA's final fitness at each cooling factor that leaves it no hotter than `hottest`."""
         curves = self.rows("cooling")
-        ends = curves[curves["checkpoint"] == self.limit].groupby("cooling")
+        ends = curves[curves["checkpoint"] == curves["checkpoint"].max()].groupby("cooling")
         return {
             factor: runs[self.column].to_numpy()
             for factor, runs in ends

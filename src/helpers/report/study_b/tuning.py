@@ -13,29 +13,28 @@ from helpers.text import counted
 from .contest import labelled
 
 
+def _grids(run: ShownRun) -> list[tuple[str, pd.DataFrame]]:
+    """Each grid's cells, under the name of its algorithm and any move."""
+    cells = labelled(run, "tuning")
+    names = (cells["method"] + ", " + cells.get("move", "")).str.rstrip(", ")
+    return [(str(name), grid) for name, grid in cells.groupby(names.to_numpy(), sort=False)]
+
+
 def heat_maps(run: ShownRun) -> list[Axes]:
-    """Each algorithm's grid, with the chosen cell framed."""
-    grids = labelled(run, "tuning").groupby("method", sort=False)
-    return [plots.tuning_map(cells, panel()) for _, cells in grids]
+    """Each grid, with the chosen cell framed."""
+    return [plots.tuning_map(cells, panel()) for _, cells in _grids(run)]
 
 
 def choices(run: ShownRun) -> pd.DataFrame:
-    """What each algorithm's tuning chose, where that lies in its grid, and what it cost."""
+    """What each tuning chose, where that lies in its grid, and what it cost."""
     rows = []
-    for method, cells in labelled(run, "tuning").groupby("method", sort=False):
+    for name, cells in _grids(run):
         best = cells[cells["chosen"]].iloc[0]
-        runs = cells.get("runs", run.parameters["tuning_seeds"])
+        spent = (cells["evaluations"] * cells.get("runs", run.parameters["tuning_seeds"])).sum()
         setting = "; ".join(f"{best[f'{x}_name']}: {best[x]}" for x in ("row", "column"))
-        rows.append(
-            {
-                "Algorithm": method,
-                "Chosen": setting,
-                "It lies": best.get("edge", "not recorded"),
-                "Cells tried": len(cells),
-                "Evaluations spent": round((cells["evaluations"] * runs).sum()),
-            }
-        )
-    return pd.DataFrame(rows)
+        rows.append((name, setting, best.get("edge", "not recorded"), len(cells), round(spent)))
+    names = ["Algorithm", "Chosen", "It lies", "Cells tried", "Evaluations spent"]
+    return pd.DataFrame(rows, columns=names)
 
 
 def effort(run: ShownRun) -> str:
