@@ -14,6 +14,11 @@ notebooks:
     model: helpers.activations.parameters:ActivationSearch
     code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
     verify: helpers.activations.verify:verify
+  activation_settings:
+    subject: [dataset]
+    model: helpers.activations.open_settings:ActivationSettings
+    code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
+    verify: helpers.activations.verify:verify_settings
   nn_weights:
     model: helpers.optimization.parameters:NnWeights
     subject: [dataset]
@@ -133,6 +138,59 @@ experiments:
         fidelity_trees: 12
         transfer_to: [german_credit, nsl_kdd]
       paper: {<<: *large_paper, transfer_to: [german_credit, nsl_kdd]}
+
+  # The values of the open settings are those of factors.yml.
+  settings_german_credit:
+    title: German Credit under each setting that the paper leaves open
+    notebook: activation_settings
+    on_request: true
+    parameters:
+      dataset: german_credit
+      l2: &strengths [0.0001, 0.001, 0.01]
+      class_weights: [none, balanced]
+      retraining: [kept, redrawn]
+    profiles:
+      smoke: &settings_smoke
+        {repeats: 2, final_runs: 1, final_epochs: 2, epochs: 2, searches: 1, population: 8,
+         generations: 2, fidelity_trees: 2, scales: [2], learning_rates: [0.001], tuning_runs: 1,
+         tuning_epochs: 2}
+      quick: {searches: 2}
+      published: &german_credit_settings
+        {repeats: 12, final_runs: 50, searches: 5, population: 100, generations: 30,
+         fidelity_trees: 24, scales: [0.5, 1, 2, 4, 8, 16], tuning_runs: 4,
+         learning_rates: [0.0001, 0.0003, 0.001, 0.003, 0.01]}
+      paper: {<<: *german_credit_settings, population: 500, generations: 200}
+
+  settings_nsl_kdd:
+    title: NSL-KDD under each setting that the paper leaves open
+    notebook: activation_settings
+    download: nsl_kdd
+    parameters: {dataset: nsl_kdd, l2: *strengths, class_weights: [none, balanced]}
+    profiles:
+      smoke: &large_settings_smoke
+        {<<: *settings_smoke, searches: 0, rank_trees: 4, search_rows: 300, final_rows: 300}
+      quick: &large_settings_quick
+        {final_runs: 1, final_epochs: 5, final_rows: 5000, search_rows: 1000, tuning_runs: 1,
+         tuning_epochs: 5, rank_trees: 6}
+      published: &large_settings
+        {repeats: 10, final_runs: 1, sweep_repeats: 5, sweep_epochs: 20, control_repeats: 5,
+         search_rows: 8000, tuning_runs: 1, rank_trees: 24}
+      paper: &large_settings_in_full
+        {repeats: 50, final_runs: 1, tuning_runs: 1, rank_trees: 48, searches: 5, population: 500,
+         generations: 30, fidelity_trees: 24}
+
+  settings_cifar10:
+    title: CIFAR-10 under each setting that the paper leaves open
+    notebook: activation_settings
+    download: cifar10
+    parameters: {dataset: cifar10, pooling: [max, average]}
+    profiles:
+      smoke: *large_settings_smoke
+      quick: *large_settings_quick
+      published:
+        {<<: *large_settings, patience: 15, sweep_repeats: 3, sweep_epochs: 15, search_rows: 5000,
+         tuning_epochs: 15, rank_trees: 20}
+      paper: *large_settings_in_full
 
   # The fair comparison. Its original runs are on the split on which ABAGAIL was measured.
   nn_weights:

@@ -16,12 +16,18 @@ factors:
       The paper mentions none. Yet its ReLU on German Credit has a higher precision than recall,
       which an unweighted network rarely has there.
     values: {none: unweighted, balanced: balanced}
+  pooling:
+    title: the kind of pooling
+    why: >-
+      The paper names LeNet-5, whose first form averages its inputs. Most later versions take the
+      largest.
+    values: {max: max pooling, average: average pooling}
   retraining:
     title: whether an unchanged child is trained again
     why: >-
       DEAP's usual loop trains every child of a crossover or mutation afresh. A search that keeps
       one score for each function saves most of that work, and lets a lucky score spread.
-    values: {kept: scores kept, redrawn: scores redrawn}
+    values: {kept: kept, redrawn: redrawn}
 
   # Dalmia (2018)
   scaling:
@@ -98,12 +104,12 @@ factors:
 
 claims:
   A1: [l2, class_weights, retraining]
-  A2: [l2, class_weights]
-  A3: []
-  A4: [l2, class_weights, retraining]
-  A5: [l2, class_weights, retraining]
+  A2: [l2, class_weights, retraining]
+  A3: [pooling, retraining]
+  A4: [l2, class_weights, pooling, retraining]
+  A5: [l2, class_weights, pooling, retraining]
   A6: [l2, class_weights, retraining]
-  A7: [l2, class_weights]
+  A7: [l2, class_weights, pooling]
   B1: [scaling]
   B2: [scaling]
   B3: [scaling, annealing_grid]

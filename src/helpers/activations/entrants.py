@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from helpers.activations.checks import CHECKED_SEEDS
 from helpers.activations.expressions.parser import parse
-from helpers.activations.search.arms import Search
+from helpers.activations.search.arms import EvolvedSearch, Search
 from helpers.activations.study import Study
 from helpers.activations.training.floors import FLOORS, floor_scores
 from helpers.activations.training.trials import Candidate, Trial
@@ -78,6 +79,23 @@ def measured(study: Study, entrants: pd.DataFrame, fresh: bool = False) -> pd.Da
         fitness = study.evaluator.fitness(trials, study.metric(protocol), description)
         tables.append(own.assign(fitness=fitness.reshape(-1, len(draws)).mean(1)))
     return pd.concat(tables)
+
+
+def reseeded(searches: Sequence[EvolvedSearch]) -> pd.DataFrame:
+    """The fitness of random trees, and of members of each last generation, under new seeds."""
+    tables = []
+    for search in searches:
+        study, number, (split, _) = search.study, search.number, search.splits[0]
+        sample = search.sample(study.settings.fidelity_trees, study.seed("fidelity", number))
+        rows = [(number, kind, c.formula, c.initializer) for kind, c in sample]
+        table = pd.DataFrame(rows, columns=["search", "kind", "formula", "initializer"])
+        for name in CHECKED_SEEDS:
+            trials = [
+                Trial(c, split, study.settings.epochs, study.seed(name, number)) for _, c in sample
+            ]
+            table[name] = study.evaluator.fitness(trials, study.metric(search.protocol))
+        tables.append(table)
+    return pd.concat(tables, ignore_index=True)
 
 
 def is_fittest(entrants: pd.DataFrame, of: str) -> pd.Series:

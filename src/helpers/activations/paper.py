@@ -1,4 +1,4 @@
-"""Settings and results of Nader and Azar (2020), "Searching for Expression Functions Using a
+"""Settings and results of Nader and Azar (2020), "Searching for Activation Functions Using a
 Self-Adaptive Evolutionary Algorithm", GECCO Companion, doi:10.1145/3377929.3389942."""
 
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ SETTINGS = {
     "cifar10": _LARGE | {"layers": [120, 84], "l2": 0.0, "dropout": 0.0},
 }
 FITNESS = {"german_credit": "f1", "nsl_kdd": "accuracy_plus_f1", "cifar10": "accuracy"}
+HEADLINE = FITNESS | {"nsl_kdd": "accuracy"}  # the column of its table in which gains are judged
 
 
 class Reported(NamedTuple):
@@ -35,12 +36,13 @@ class Reported(NamedTuple):
     formula: str
     initializer: str
     means: tuple[float, ...]
+    doubtful: bool = False
 
 
 def _both_readings(method: str, template: str, means: tuple[float, ...]) -> list[Reported]:
     """Our copy of Table 2 has lost its absolute-value bars, so `{0}` may be x or |x|."""
     return [
-        Reported(f"{method} ({x})", template.format(x), "glorot_normal", means)
+        Reported(f"{method} ({x})", template.format(x), "glorot_normal", means, doubtful=True)
         for x in ("x", "|x|")
     ]
 
@@ -93,6 +95,13 @@ TABLES = {
     ],
 }
 REPORTED_METRICS = ("accuracy", "recall", "precision", "f1")
+# Between the 50 runs of ReLU, in the same order. F1 is left out, since the others fix it.
+RELU_DEVIATIONS = {
+    "german_credit": (0.00863, 0.01422, 0.00757),
+    "nsl_kdd": (0.00616, 0.00173, 0.00657),
+    "cifar10": (0.01136,),
+}
+OWN_TEST_ROWS = {"german_credit": 333}  # drawn by the authors; the other test sets are official
 
 
 class Stage(NamedTuple):

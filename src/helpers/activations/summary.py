@@ -17,20 +17,17 @@ def gain(
     second: pd.DataFrame,
     metric: str,
     test_to_train: float,
-    by_search: bool = False,
 ) -> tuple[Estimate, float]:
     """How much higher the `first` final runs score than the `second`, and the p-value of no gain.
 
-    Each search has its own split, and is one sample. With an official test set, which
-    `test_to_train` = 0 stands for, the functions are taken as given and each seed is a sample,
-    unless `by_search` asks about the searches themselves. Runs that diverged are left out.
+    Each search, with its split and what it found, is one sample. Only formulas that were given
+    beforehand, on an official test set (`test_to_train` = 0), have a sample for each seed.
+    Runs that diverged are left out.
     """
-
-    def means(runs: pd.DataFrame) -> pd.Series:
-        by_seed = not (by_search or test_to_train or (runs.group == "floor").all())
-        return runs.groupby(["search", "run"] if by_seed else "search")[metric].mean()
-
-    differences = (means(first) - means(second)).dropna()
+    given = {*first.group, *second.group} <= {"paper", "typed", "standard", "scaled"}
+    unit = ["search", "run"] if given and not test_to_train else ["search"]
+    ours, theirs = (runs.groupby(unit)[metric].mean() for runs in (first, second))
+    differences = (ours - theirs).dropna()
     return nadeau_bengio(differences, test_to_train) if len(differences) else (Estimate(np.nan), 1)
 
 

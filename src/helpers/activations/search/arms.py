@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from helpers.activations.expressions.lookup import fingerprint
+from helpers.activations.expressions.lookup import fingerprint, signature, table_of
 from helpers.activations.paper import Stage
 from helpers.activations.search.evolution import Evolution
-from helpers.activations.search.genome import Breeding, Genome
+from helpers.activations.search.genome import Breeder, Breeding, Genome
 from helpers.activations.seeds import seed_of, seeded_random
 from helpers.activations.study import Study
 from helpers.activations.training.trials import Candidate, Trial
@@ -21,6 +21,13 @@ _DRAWING_ROUNDS = 20  # few primitives may allow fewer distinct functions than a
 def identity(candidate: Candidate) -> tuple[str, str]:
     """Equal for candidates that train alike."""
     return fingerprint(candidate.activation), candidate.initializer
+
+
+def random_candidates(breeding: Breeding, count: int, seed: int) -> list[Candidate]:
+    """Candidates as a first generation has them."""
+    breeder = Breeder(breeding)
+    with seeded_random(seed):
+        return [breeder.random_genome().candidate for _ in range(count)]
 
 
 class Search:
@@ -81,11 +88,14 @@ class Search:
     def _remember_best(self, stage: Stage, genomes: list[Genome], fitness: np.ndarray) -> None:
         earlier = self.best if stage.epochs == self.epochs else []
         scored = [pair for pair in zip(fitness.tolist(), genomes, strict=True) if pair[0] > -np.inf]
-        distinct: dict[str, tuple[float, Genome]] = {}
-        for pair in sorted(earlier + scored, key=lambda p: (-p[0], p[1].tree.activation.size)):
-            distinct.setdefault(fingerprint(pair[1].tree.activation), pair)
+        # Functions that differ only far from zero train alike, and are one finalist.
+        distinct: dict[int, tuple[float, Genome]] = {}
         settings = self.study.settings
-        self.best = list(distinct.values())[: max(settings.finalists, settings.elites)]
+        for pair in sorted(earlier + scored, key=lambda p: (-p[0], p[1].tree.activation.size)):
+            distinct.setdefault(signature(table_of(pair[1].tree.activation)), pair)
+            if len(distinct) == max(settings.finalists, settings.elites):
+                break
+        self.best = list(distinct.values())
         self.epochs = stage.epochs
 
 
@@ -132,9 +142,8 @@ class EvolvedSearch(Search):
     def sample(self, count: int, seed: int) -> list[tuple[str, Candidate]]:
         """`count` "random" candidates, and as many distinct "evolved" ones if there are."""
         members = {identity(m.candidate): m.candidate for m in self.evolution.members}
-        with seeded_random(seed):
-            drawn = [self.evolution.breeder.random_genome().candidate for _ in range(count)]
-            evolved = random.sample(list(members.values()), min(count, len(members)))
+        drawn = random_candidates(self.evolution.breeder.settings, count, seed)
+        evolved = random.Random(seed).sample(list(members.values()), min(count, len(members)))
         return [("random", c) for c in drawn] + [("evolved", c) for c in evolved]
 
 
