@@ -212,7 +212,7 @@ def _matrix_peak() -> Row:
 
 def _paper_scale(workers: int) -> float:
     hold_to_one_core()  # as a notebook is
-    settings = ActivationSearch(population=500, generations=200)
+    settings = ActivationSearch(population=500, generations=200, retraining="kept")
     start = time.perf_counter()
     with Workers(workers) as pool:
         _search(Study(settings, pool))
@@ -258,6 +258,6 @@ def rows() -> Iterator[Row]:
     yield in_new_process(_odd_shape, 2000, 2000, [129], 5)
     yield from in_new_process(_bookkeeping)
     two, one = (in_new_process(_paper_scale, workers, one_core=False) for workers in (2, 1))
-    work = "German Credit, 500 x 200 generations x 50 epochs, empty cache, two workers"
+    work = "German Credit, 500 x 200 generations x 50 epochs, scores kept, empty cache, two workers"
     yield Row(work, "search", [two], "one worker", [one], target=1.8)
     yield in_new_process(_training_on_two_workers, one_core=False)

@@ -1,6 +1,9 @@
 format: jb-book
 root: index
 parts:
+  - caption: The rules
+    chapters:
+      - file: verdicts
   - caption: Activation functions
     numbered: 1
     chapters:

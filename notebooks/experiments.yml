@@ -63,13 +63,14 @@ experiments:
         fair_searches: 10
         fair_population: 200
         fair_generations: 30
+        control_generations: 25
         drift_runs: 20
         fidelity_trees: 48
-        calibration_l2: [0.0001, 0.001, 0.01, 0.1]
         transfer_to: [nsl_kdd, cifar10]
         transfer_runs: 2
         transfer_epochs: 5
-      paper: {<<: *german_credit_in_full, transfer_runs: 10, transfer_epochs: 50}
+      paper:
+        {<<: *german_credit_in_full, control_generations: null, transfer_runs: 10, transfer_epochs: 50}
 
   activation_nsl_kdd:
     title: Evolving activation functions on NSL-KDD
@@ -165,7 +166,8 @@ experiments:
     title: NSL-KDD under each setting that the paper leaves open
     notebook: activation_settings
     download: nsl_kdd
-    parameters: {dataset: nsl_kdd, l2: *strengths, class_weights: [none, balanced]}
+    parameters:
+      {dataset: nsl_kdd, l2: *strengths, class_weights: [none, balanced], retraining: [kept, redrawn]}
     profiles:
       smoke: &large_settings_smoke
         {<<: *settings_smoke, searches: 0, rank_trees: 4, search_rows: 300, final_rows: 300}
@@ -183,7 +185,7 @@ experiments:
     title: CIFAR-10 under each setting that the paper leaves open
     notebook: activation_settings
     download: cifar10
-    parameters: {dataset: cifar10, pooling: [max, average]}
+    parameters: {dataset: cifar10, pooling: [max, average], retraining: [kept, redrawn]}
     profiles:
       smoke: *large_settings_smoke
       quick: *large_settings_quick

@@ -3,7 +3,7 @@
 import os
 
 from helpers.plots.theme import as_svg
-from helpers.report import overview
+from helpers.report import overview, scoreboard
 from helpers.report.shown import PROFILE_VARIABLE
 from helpers.runs import Project
 
@@ -11,5 +11,6 @@ if __name__ == "__main__":
     os.environ.pop(PROFILE_VARIABLE, None)
     folder = Project.find().source / "docs" / "figures"
     folder.mkdir(exist_ok=True)
-    for name, panel in zip(("activations", "optimizers"), overview.headline(), strict=True):
+    panels = scoreboard.gains_claimed_and_found(scoreboard.claims()) + overview.headline()
+    for name, panel in zip(("activations", "optimizers"), panels, strict=True):
         (folder / f"{name}.svg").write_bytes(as_svg(panel))

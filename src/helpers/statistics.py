@@ -113,6 +113,20 @@ def difference_interval(first: ArrayLike, second: ArrayLike) -> Estimate:
     return _student(first.mean() - second.mean(), a + b, freedom)
 
 
+def jackknife_interval(rows: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> Estimate:
+    """A statistic of few rows, with the interval that leaving out each in turn gives it."""
+    count = len(rows)
+    others = np.array([statistic(rows.iloc[np.arange(count) != i]) for i in range(count)])
+    return _student(statistic(rows), (count - 1) * float(others.var()), count - 1)
+
+
+def spearman(first: np.ndarray, second: np.ndarray, axis: int = -1) -> np.ndarray:
+    """Spearman's correlation along an axis, for the bootstrap; NaN if either is constant."""
+    a, b = (stats.rankdata(x, axis=axis) - (x.shape[axis] + 1) / 2 for x in (first, second))
+    with np.errstate(invalid="ignore"):
+        return (a * b).sum(axis) / np.sqrt((a**2).sum(axis) * (b**2).sum(axis))
+
+
 def proportion_interval(successes: int, trials: int) -> Estimate:
     """A success rate with Wilson's interval."""
     interval = stats.binomtest(int(successes), int(trials)).proportion_ci(CONFIDENCE, "wilson")

@@ -215,3 +215,47 @@ def test_a_users_keras_model():
     rings = Dataset.from_arrays(x, np.array(list("abc"))[np.digitize(np.hypot(*x.T), [0.9, 1.5])])
     table = score(["x", "x^2"], rings, epochs=60, builder=builder, learning_rate=0.01)
     assert table.mcc[0] < 0.4 and table.fitness[1] > 0.7
+
+
+def test_a_redrawn_search_trains_each_child_of_an_operator_once_and_no_other_member(german):
+    one_function = {"primitives": ["abs"], "initializers": ["he_normal"], "mutation_rate": 0}
+
+    def trainings(retraining, rate):
+        study = study_of(german, retraining=retraining, crossover_rate=rate, **one_function)
+        search = searched(study)[0]
+        return [row["trainings"] for row in search.generations], search.generations[0]
+
+    assert trainings("kept", 1)[0] == [1, 1, 1]
+    assert trainings("redrawn", 0)[0] == [12, 12, 12]
+    counts, first = trainings("redrawn", 1)
+    assert counts == [12, 20, 28]  # the four elites keep their scores
+    assert first["best_fitness"] > first["median_fitness"]
+
+
+def test_a_search_that_is_cut_short_is_the_start_of_the_long_one(german):
+    study = study_of(german)
+    breeding = Breeding.of(study.settings)
+    long, short = (EvolvedSearch(study, "original", 1, breeding, length=n) for n in (None, 2))
+    twin = RandomChromosomes(short)
+    run_searches([long, short, twin])
+    assert short.generations == long.generations[:2]
+    assert [row["trainings"] for row in twin.generations] == [
+        row["trainings"] for row in short.generations
+    ]
+
+
+def test_patience_tests_the_best_epoch_before_the_first_long_wait(german):
+    study = study_of(german, checkpoint=True, metric="roc_auc", learning_rate=0.03)
+    final = study.final_trial(Candidate(Activation.parse("relu(x)")), "original", 1, 1)
+    plain = replace(final.split, checkpoint_metric=None)
+    development, test = (
+        study.evaluator.fitness(
+            [final._replace(split=replace(plain, tested=tested), epochs=n) for n in range(1, 31)],
+            "roc_auc",
+        )
+        for tested in (False, True)
+    )
+    stop = next(n for n in range(30) if n - development[: n + 1].argmax() == 2)
+    assert development[:stop].argmax() != development.argmax()
+    impatient = final._replace(split=replace(final.split, patience=2), epochs=30)
+    assert study.evaluator.fitness([impatient], "roc_auc") == test[development[:stop].argmax()]

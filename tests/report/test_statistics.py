@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -88,3 +89,15 @@ def test_numbers_in_words():
     written = ["1,234,567", "1,235", "0.0123", "-2.00", "1e9", "2.5e-7", "∞"]
     assert [text.number(value) for value in values] == written
     assert f"{-Estimate(0.5, 0.25, 1):.0%}" == "-50% [-100%, -25%]"
+
+
+def test_spearman_matches_scipy_with_ties_and_divergence():
+    a, b = np.array([-np.inf, 1, 1, 3, 2, 5]), np.array([0, 2, -np.inf, 2, 4, 9])
+    assert statistics.spearman(a, b) == pytest.approx(stats.spearmanr(a, b).statistic)
+
+
+def test_the_jackknife_of_a_mean_is_students_interval():
+    rows = pd.DataFrame({"x": np.random.default_rng(0).normal(size=7)})
+    found = statistics.jackknife_interval(rows, lambda some: some.x.mean())
+    expected = stats.ttest_1samp(rows.x, 0).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(tuple(expected))

@@ -31,7 +31,7 @@ def baseline_margins(dataset: str) -> pd.Series:
 def baseline_distance(relu_runs: pd.DataFrame, dataset: str) -> float:
     """The widest gap to the paper's ReLU row, in margins. Up to 1, the row is repeated."""
     margins = baseline_margins(dataset)
-    reported = paper.TABLES[dataset][-1].means[: len(margins)]
+    reported = np.array(paper.TABLES[dataset][-1].means[: len(margins)])
     return float(((relu_runs[margins.index].mean() - reported).abs() / margins).max())
 
 

@@ -28,10 +28,12 @@ def estimated_duration(study: Study, searches: Sequence[Search], rivals: pd.Data
 
     searched = 0.0
     for search in searches:
-        for members, epochs in study.schedule(search.protocol):
+        for members, epochs in study.schedule(search.protocol)[: search.length]:
             fair = study.short_epochs + p.promoted_share * epochs
             each = fair if search.protocol == "fair" else epochs
-            searched += len(search.splits) * _NEW_SHARE * members * each
+            redrawn = search.protocol == "original" and p.retraining == "redrawn"
+            new_share = p.crossover_rate if redrawn else _NEW_SHARE
+            searched += len(search.splits) * new_share * members * each
     methods = rivals.drop_duplicates(["protocol", "search", "method"])
     tuned = sum(len(study.search_draws(protocol)) for protocol in rivals.protocol)
     reranked = (methods.protocol == "fair").sum() * p.rerank_runs

@@ -19,7 +19,8 @@ OF_TRAINING = {
     *("batch_size", "epochs", "metric", "protocol", "search_rows", "resamples"),
     *("test_fraction", "development_fraction", "seed", "workers", "scheduler"),
 }
-OF_SEARCHING = {*_SIZES, *_FAIR, "schedule", "finalists", *(f.name for f in fields(Breeding))}
+OF_SEARCHING = {*_SIZES, *_FAIR, "schedule", "finalists", "retraining"}
+OF_SEARCHING |= {field.name for field in fields(Breeding)}
 OF_SEARCHING &= set(ActivationSearch.model_fields)
 
 
@@ -35,6 +36,8 @@ def idle_options(study: Study) -> dict[str, str]:
         (weighted_numbers, {"class_weights"}, "a numeric target has no classes"),
         (data.test_rows is not None, {"test_fraction"}, "the data has an official test set"),
         ("fair" not in study.protocols, _FAIR, "it belongs to the fair protocol"),
+        (only_fair and p.retraining == "redrawn", {"retraining"}, "a fair search keeps its scores"),
+        (not p.checkpoint, {"patience"}, "no checkpoint is kept"),
         (only_fair and p.schedule == "shrinking", {"schedule"}, "a fair search never shrinks"),
         *((only_fair and getattr(p, f"fair_{n}"), {n}, f"fair_{n} replaces it") for n in _SIZES),
         ("leaky_relu" not in p.primitives, {"leaky_slope"}, "leaky_relu is not a primitive"),

@@ -50,7 +50,7 @@ class ActivationSettings(Parameters):
     tuning_epochs: int = _count(50, "Epochs of a training in that tuning.")
     control_repeats: int | None = _count(None, "For those two: replaces `repeats`.", most=100)
 
-    rank_trees: int = _count(0, "Random trees that are ranked after short and full training.", 0)
+    rank_trees: int = _count(0, "Trees in the rank check; twice as many in the reference cell.", 0)
     search_rows: int | None = _count(
         None, "Rows for the searches, the tuning and the rank check; by default, all.", 10, 10**6
     )

@@ -126,6 +126,9 @@ class ActivationSearch(TableParameters):
     controls: bool = _field(
         True, "Original: also run random search, fixed operators, drift and the rank checks."
     )
+    control_generations: int | None = _field(
+        None, "End the control searches here, and compare them with evolution as it then was.", ge=1
+    )
     drift_runs: int = _field(10, "Searches under each kind of random fitness.", ge=1, le=1000)
     fidelity_trees: int = _field(
         12, "Random candidates in the rank checks, and as many evolved ones.", ge=2, le=1000

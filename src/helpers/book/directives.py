@@ -6,9 +6,9 @@ than the page takes to render. docs/pages.md describes the markup.
 
 import hashlib
 import io
-import itertools
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -25,6 +25,7 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from helpers.plots.theme import KEY, STYLE, as_svg
 from helpers.report.claims import claim_box
+from helpers.report.judging import figures, wording
 from helpers.report.myst import Myst
 from helpers.runs.storage.folder import FIGURE_DPI, figure_file
 
@@ -101,11 +102,38 @@ class When(_OfExpression):
         return self.parse_text_to_nodes(self.options.get("otherwise", ""))
 
 
+_CLAIM_FIGURE = """
+:::{{show-figure}} _claim_views["{id}"][0]()
+:name: fig-{label}
+:alt: The estimate and its interval under each setting, for each part of claim {id}.
+Claim {id} under each setting that was run, with 95% intervals. The claim is true in the shaded
+range. Green confirms it, red rejects it, and grey does neither or does not count. The reference
+cell is in bold, and a dotted line marks the source's own figure.
+:::
+"""
+_CLAIM_TABLE = """
+::::{{dropdown}} Every cell of claim {id}
+:::{{show-table}} _claim_views["{id}"][1]()
+:name: cells-{label}
+The parts of claim {id} under each setting.
+:::
+::::
+"""
+
+
 class ShowClaims(_OfExpression):
+    """Each claim's box, its figure, and a table of its cells."""
+
     def run(self) -> list[nodes.Node]:
-        claims = sorted(self.evaluate(), key=lambda claim: claim.id)
-        groups = itertools.groupby(claims, lambda claim: claim.id)
-        return self.parse_text_to_nodes("\n\n".join(claim_box([*group]) for _, group in groups))
+        views, blocks = _run(self, "globals()").setdefault("_claim_views", {}), []
+        for claim in self.evaluate():
+            if hasattr(claim, "protocol"):
+                blocks += [claim_box([claim])] * (claim.protocol == "original")
+                continue
+            views[claim.id] = [partial(f, claim) for f in (figures.by_setting, wording.every_cell)]
+            shown = _CLAIM_FIGURE + _CLAIM_TABLE if figures.is_drawn(claim) else ""
+            blocks += [wording.box(claim), shown.format(id=claim.id, label=wording.label(claim))]
+        return self.parse_text_to_nodes("\n\n".join(blocks))
 
 
 class ShowFigure(_OfExpression):
@@ -138,7 +166,7 @@ class ShowStoredFigures(_OfExpression):
     """The figures in a run's folder, each with its caption and its PDF."""
 
     def run(self) -> list[nodes.Node]:
-        run, figures = self.evaluate(), []
+        run, shown = self.evaluate(), []
         for name, caption in run.figures.items():
             png, pdf = (run.read(figure_file(name, kind)) for kind in ("png", "pdf"))
             folder = hashlib.sha256(png).hexdigest()[:8]
@@ -150,8 +178,8 @@ class ShowStoredFigures(_OfExpression):
             figure = nodes.figure("", nodes.container("", image, classes=["panels"]))
             figure += nodes.caption("", "", nodes.Text(f"{caption} "), link)
             self.set_source_info(figure)
-            figures.append(figure)
-        return [*figures]
+            shown.append(figure)
+        return [*shown]
 
 
 class ShowTable(_OfExpression):

@@ -10,6 +10,7 @@ from helpers.activations import Activation
 from helpers.activations.vocabulary import heading, in_words
 from helpers.statistics import Estimate
 
+from .intervals import draw_intervals
 from .marks import lines, only_one, require, strips
 from .theme import FIGURE_INCHES, PALETTE, colour, colours, drawing, literal
 
@@ -161,14 +162,12 @@ def gains(
     xlabel = f"Gain in test {in_words(metric)}\n(higher is better)"
     with drawing(ax, xlabel, "", title, (FIGURE_INCHES[0], 1.3 + 0.26 * len(rows))) as axes:
         axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
-        for place, row in enumerate(rows.itertuples()):
+        drawn = []
+        for row in rows.itertuples():
             ink = "green" if row.gain_low > 0 else "vermilion" if row.gain_high < 0 else "grey"
-            axes.plot([row.gain_low, row.gain_high], [place, place], color=PALETTE[ink])
-            axes.plot(row.gain, place, "o", color=PALETTE[ink], markersize=5)
-        axes.set_yticks(range(len(rows)), list(map(_label, rows.method)))
-        axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
-        axes.locator_params(axis="x", nbins=4)
-        axes.grid(axis="y", visible=False)
+            estimate = Estimate(row.gain, row.gain_low, row.gain_high)
+            drawn.append((_label(row.method), estimate, PALETTE[ink]))
+        draw_intervals(axes, drawn)
     return axes
 
 

@@ -1,63 +1,25 @@
-"""Both studies at a glance, for the book's first page and its closing chapter."""
-
-from collections import Counter
+"""What the fair protocol finds in both studies, for the first page and the closing chapter."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from helpers.activations.summary import outcome
 from helpers.activations.vocabulary import in_words
 from helpers.optimization.sweeps.ranking import named
-from helpers.plots.theme import PALETTE, colour, panel
+from helpers.plots.theme import colour, panel
 from helpers.statistics import difference_interval
-from helpers.text import listing
+from helpers.text import counted, listing
 
-from . import study_a, study_b
-from .claims import PROTOCOLS, Claim, Verdict, exceeds
+from .claims import PROTOCOLS, Verdict, exceeds
 from .shown import load_run
-from .study_a import across, scores
-from .study_a.source import SETUPS, setup_of
+from .study_a import across, controls, scores
+from .study_a.source import SETUPS, run_of, search_size
 from .study_b.contest import FLOOR, Contest
 from .study_b.trainings import GRADIENTS, Trainings
 
 PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
-_REACH = 6  # points on either side of zero; a gain further out is written as a number
 _ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.INCONCLUSIVE: "inconclusive"}
-
-
-def claims() -> list[Claim]:
-    return sorted([*study_a.claims(), *study_b.claims()], key=lambda claim: claim.id)
-
-
-def tally(judged: list[Claim]) -> str:
-    """How many claims hold, under each protocol."""
-    sentences = []
-    for protocol, lead_in in zip(
-        PROTOCOLS, ("Run as described", "Under the fair protocol"), strict=True
-    ):
-        counts = Counter(claim.verdict for claim in judged if claim.protocol == protocol)
-        holds, fails, open_ = (counts[verdict] for verdict in Verdict)
-        sentences.append(
-            f"{lead_in}, {holds} of {counts.total()} claims {'holds' if holds == 1 else 'hold'}, "
-            f"{fails} {'does' if fails == 1 else 'do'} not, "
-            f"and {open_} {'is' if open_ == 1 else 'are'} inconclusive."
-        )
-    return " ".join(sentences)
-
-
-def origin() -> str:
-    """Which runs the book shows."""
-    names = [*(f"activation_{name}" for name in SETUPS), "nn_weights", *PROBLEMS]
-    runs = [load_run(name) for name in names]
-    own = [run.folder for run in runs if run.folder and not run.published]
-    absent = [run.experiment for run in runs if not run]
-    text = "This copy shows the published runs."
-    if own:
-        text = (
-            f"This copy shows your own runs of {len(own)} of the {len(runs)} experiments, at the "
-            f"{own[0].profile} profile. Smaller runs leave more claims inconclusive."
-        )
-    return f"{text} There is no run of {listing(absent, 'or')}." if absent else text
 
 
 def contests() -> dict[str, Contest]:
@@ -71,18 +33,16 @@ def trainings() -> Trainings | None:
 
 
 def activations_sentence() -> str:
-    """On which data sets the fair search beat the best standard activation."""
-    leads = {
-        title: scores.gain(run, "fair", scores.OURS, scores.BEST, run.info["metric"]["fair"])[0]
-        for title, run in across.searched("fair").items()
-    }
-    if not leads:
-        return ""
-    if won := [title for title, lead in leads.items() if lead.low > 0]:
-        return f"Tested fairly, evolved activations beat the best standard one on {listing(won)}."
-    return (
-        "Tested fairly, evolved activations show no gain over the best standard one on "
-        f"{listing(leads, 'or')}."
+    """How the fair search did against the best standard activation."""
+    outcomes: dict[str, list[str]] = {}
+    for name, known in SETUPS.items():
+        if scores.has(run := run_of(name), "fair", scores.OURS):
+            lead = scores.gain(run, "fair", scores.OURS, scores.BEST, run.info["metric"]["fair"])[0]
+            searches = counted(search_size(run, "fair")["searches"], "search", "searches")
+            outcomes.setdefault(outcome(lead), []).append(f"{known.subject} ({searches})")
+    return " ".join(
+        f"Our evolved functions {verb} the best of seven standard ones on {listing(where)}."
+        for verb, where in outcomes.items()
     )
 
 
@@ -100,39 +60,7 @@ def leaders() -> str:
 
 
 def headline() -> list[Axes]:
-    return [axes for axes in (_claimed_and_found(), _gaps_closed()) if axes is not None]
-
-
-def _claimed_and_found() -> Axes | None:
-    runs = across.searched()
-    if not runs:
-        return None
-    axes = panel("Gain on test rows (points)", title="Evolved activations against ReLU")
-    axes.set_xlim(-_REACH, _REACH)
-    axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
-    labels = []
-    for row, (title, run) in enumerate(runs.items()):
-        metric = setup_of(run).metric
-        reported = run.table("paper").drop_duplicates(metric).set_index("method")[metric]
-        claimed = 100 * (reported.drop("ReLU").mean() - reported["ReLU"])
-        axes.plot(
-            claimed, row - 0.22, "D", color=PALETTE["grey"], markersize=5, label="As reported"
-        )
-        for shift, group, ink, label in (
-            (0, scores.THEIRS, "blue", "Its functions, our runs"),
-            (0.22, scores.OURS, "green", "Our winners"),
-        ):
-            gain = scores.gain(run, "original", group, "ReLU", metric)[0] * 100
-            axes.plot([gain.low, gain.high], [row + shift] * 2, color=PALETTE[ink])
-            shown = np.clip(gain.value, -0.95 * _REACH, 0.95 * _REACH)
-            axes.plot(shown, row + shift, "o", color=PALETTE[ink], markersize=5, label=label)
-            if shown != gain.value:
-                side = "left" if shown < 0 else "right"
-                axes.text(
-                    shown, row + shift + 0.24, f"{gain:+.0f}", color=PALETTE[ink], ha=side, size=7.5
-                )
-        labels.append(f"{title}\n{in_words(metric)}")
-    return _with_rows(axes, labels)
+    return [axes for axes in (_gaps_closed(),) if axes is not None]
 
 
 def _gaps_closed() -> Axes | None:
@@ -173,7 +101,7 @@ def evolution_against_chance() -> pd.DataFrame:
     for title, run in across.searched().items():
         if scores.has(run, "original", FLOOR):
             metric = run.info["metric"]["original"]
-            lead = scores.gain(run, "original", scores.FIRST, FLOOR, metric, by_search=True)[0]
+            lead = controls.evolution_over(run, FLOOR)
             rows.append((f"{title} activations", f"test {in_words(metric)}", lead))
     table = pd.DataFrame(rows, columns=["Problem", "Measure", "Evolution's lead"])
     return table.assign(Ahead=[_ANSWERS[exceeds(lead)] for _, _, lead in rows])
@@ -207,9 +135,9 @@ def lead_kept() -> pd.DataFrame:
     for protocol in PROTOCOLS:
         for title, run in across.searched(protocol).items():
             metric = run.info["metric"][protocol]
-            ours, rival = (scores.runs_of(run, protocol, x) for x in (scores.FIRST, scores.BEST))
+            ours, rival = (scores.runs_of(run, protocol, x) for x in (scores.OURS, scores.BEST))
             seen = ours.fitness.mean() - rival.fitness.mean()
-            tested = scores.gain(run, protocol, scores.FIRST, scores.BEST, metric)[0]
+            tested = scores.gain(run, protocol, scores.OURS, scores.BEST, metric)[0]
             rows.append((title, protocol, in_words(metric), seen, tested))
     return pd.DataFrame(rows, columns=["Data", "Protocol", "Metric", "Development", "Test"])
 

@@ -31,9 +31,15 @@ def random_candidates(breeding: Breeding, count: int, seed: int) -> list[Candida
 
 
 class Search:
-    """One arm of one repeat: what it has trained, and the best that it has found."""
+    """One arm of one repeat: what it has trained, and the best that it has found.
 
-    def __init__(self, study: Study, protocol: str, number: int, arm: str) -> None:
+    With a `length`, it ends after that many generations of its protocol's schedule.
+    """
+
+    def __init__(
+        self, study: Study, protocol: str, number: int, arm: str, length: int | None = None
+    ) -> None:
+        self.length = length
         self.study, self.protocol, self.number, self.arm = study, protocol, number, arm
         self.splits = study.development(number, study.search_draws(protocol))
         self.label = {"protocol": protocol, "search": number, "arm": arm}
@@ -103,9 +109,15 @@ class EvolvedSearch(Search):
     """Evolution. The best functions of the arm "evolution" are a run's finalists."""
 
     def __init__(
-        self, study: Study, protocol: str, number: int, breeding: Breeding, arm: str = "evolution"
+        self,
+        study: Study,
+        protocol: str,
+        number: int,
+        breeding: Breeding,
+        arm: str = "evolution",
+        length: int | None = None,
     ) -> None:
-        super().__init__(study, protocol, number, arm)
+        super().__init__(study, protocol, number, arm, length)
         self.evolution = Evolution(breeding, study.seed("evolution", protocol, number))
         self.redraws = protocol == "original" and study.settings.retraining == "redrawn"
         self.births: dict[int, tuple[int, int]] = {}
@@ -151,7 +163,7 @@ class RandomChromosomes(Search):
     """Fresh random trees: in each generation, as many trainings as its `twin` has just had."""
 
     def __init__(self, twin: EvolvedSearch) -> None:
-        super().__init__(twin.study, twin.protocol, twin.number, "random search")
+        super().__init__(twin.study, twin.protocol, twin.number, "random search", twin.length)
         self.twin, self.breeder = twin, twin.evolution.breeder
 
     def propose(self, stage: Stage) -> list[Genome]:

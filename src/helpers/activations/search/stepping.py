@@ -63,10 +63,10 @@ def run_searches(searches: Sequence[Search]) -> None:
         leaders = [search for search in own if search not in followers]
         stages = own[0].study.schedule(protocol)
         with progress_bar(f"{protocol} search", len(stages)) as bar:
-            for stage in stages:
-                _advance(leaders, stage)
-                if followers:
-                    _advance(followers, stage)
+            for done, stage in enumerate(stages):
+                for group in (leaders, followers):
+                    if going := [s for s in group if s.length is None or done < s.length]:
+                        _advance(going, stage)
                 bar.update()
 
 

@@ -117,6 +117,7 @@ class Claim:
         source: What the source reports, and where.
         rule: How the parts are measured, beyond the rules that all claims share.
         needs: "any" for a claim that something exists, which one part is enough to show.
+        finding: One plain sentence on what we found, if the parts' own clauses make a poor one.
     """
 
     id: str
@@ -125,6 +126,7 @@ class Claim:
     rule: str
     parts: tuple[Part, ...]
     needs: Literal["all", "any"] = "all"
+    finding: str = ""
 
     @property
     def deciding(self) -> list[Part]:

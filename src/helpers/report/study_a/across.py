@@ -8,7 +8,7 @@ from helpers.activations.vocabulary import heading, in_words
 from helpers.report.shown import ShownRun
 from helpers.text import listing
 
-from . import generations, scores, winners
+from . import controls, generations, scores, winners
 from .source import SETUPS, run_of
 
 
@@ -35,11 +35,11 @@ def ladder() -> list[Axes]:
         rungs = [
             ("ReLU", "original", scores.OURS, "ReLU"),
             ("Best standard", "original", scores.OURS, scores.BEST),
-            ("Random search", "original", scores.FIRST, "Random search"),
+            ("Random search", "original", controls.evolution_label(run), "Random search"),
             ("Best standard, fair", "fair", scores.OURS, scores.BEST),
         ]
         estimates = {
-            rung: scores.gain(run, protocol, ours, rival, "mcc", by_search=ours == scores.FIRST)[0]
+            rung: scores.gain(run, protocol, ours, rival, "mcc")[0]
             for rung, protocol, ours, rival in rungs
             if scores.has(run, protocol, ours, rival)
         }

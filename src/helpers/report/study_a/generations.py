@@ -21,6 +21,7 @@ SIGNIFICANCE = 0.05
 
 def progress(run: ShownRun, protocol: str) -> list[Axes | Figure]:
     history, metric = run.table("generations", protocol), run.info["metric"][protocol]
+    history = history[history.arm != "as short"]
     columns = ("best_fitness", "median_fitness", "diversity", "mean_size")
     panels = [plots.search_progress(history, y, panel(), metric=metric) for y in columns]
     return [key(*panels), *panels]

@@ -13,11 +13,11 @@ from helpers.text import counted
 
 
 class PaperSetup(NamedTuple):
-    """One data set in the paper. `deviations` are those of `metric`, down its table's rows."""
+    """One data set in the paper. `deviations` are its headline metric's, down its table's rows."""
 
     title: str
+    subject: str
     claim: str
-    metric: str
     deviations: tuple[float, float, float, float]
     initializers: tuple[str, ...]
     generations: int
@@ -29,15 +29,15 @@ class PaperSetup(NamedTuple):
 
 SETUPS = {
     "german_credit": PaperSetup(
-        "German Credit", "A1", "f1", (0.01098, 0.01408, 0.00712, 0.00754),
+        "German Credit", "credit data", "A1", (0.01098, 0.01408, 0.00712, 0.00754),
         ("random_uniform",), 200, 50, 467, 200, 667,
     ),
     "nsl_kdd": PaperSetup(
-        "NSL-KDD", "A2", "accuracy", (0.01847, 0.01122, 0.01836, 0.00616),
+        "NSL-KDD", "network traffic", "A2", (0.01847, 0.01122, 0.01836, 0.00616),
         ("truncated_normal", "glorot_normal"), 30, 100, 113_376, 12_597, 113_376,
     ),
     "cifar10": PaperSetup(
-        "CIFAR-10", "A3", "accuracy", (0.0066, 0.00567, 0.0055, 0.01136),
+        "CIFAR-10", "photographs", "A3", (0.0066, 0.00567, 0.0055, 0.01136),
         ("orthogonal",), 30, 100, 45_000, 5_000, 45_000,
     ),
 }  # fmt: skip
@@ -49,7 +49,11 @@ def run_of(dataset: str) -> ShownRun:
 
 
 def dataset_of(run: ShownRun) -> str:
-    return run.experiment.removeprefix("activation_")
+    return run.experiment.partition("_")[2]
+
+
+def headline_metric(run: ShownRun) -> str:
+    return paper.HEADLINE[dataset_of(run)]
 
 
 def setup_of(run: ShownRun) -> PaperSetup:
@@ -110,15 +114,16 @@ def scale_sentence(run: ShownRun) -> str:
 
 
 def schedule(run: ShownRun) -> list[Axes]:
-    """The shrinking population and the growing training, in the paper and in the run."""
-    stages = paper.schedule("shrinking", POPULATION, setup_of(run).generations, EPOCHS)
-    theirs = pd.DataFrame(stages, index=range(1, len(stages) + 1))
+    """The shrinking population and the growing training: what the paper states, and the run's."""
+    stated = {1: (500, 10), 2: (250, 20), 3: (125, 30)} | dict.fromkeys(range(4, 20), (100, 50))
+    stated |= dict.fromkeys((29, 30), (30, 50))
+    theirs = pd.DataFrame(stated.values(), list(stated), paper.Stage._fields)
     ours = run.table("generations", "original").query("arm == 'evolution'")
     ours = ours.groupby("generation")[["population", "epochs"]].first()
     panels = [panel("Generation", "Members"), panel("Generation", "Epochs of each training")]
     for axes, column in zip(panels, ("population", "epochs"), strict=True):
-        axes.plot(theirs[column], "-", color=PALETTE["grey"], label="The paper")
-        axes.plot(ours[column], "o", color=PALETTE["green"], label="This run")
+        axes.plot(theirs[column], "o", color=PALETTE["black"], label="Stated in the paper")
+        axes.plot(ours[column], "-", color=PALETTE["green"], label="This run")
         axes.set_ylim(bottom=0)
     panels[0].legend()
     return panels

@@ -5,7 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers import plots
+from helpers.activations import paper
+from helpers.activations.expressions import lookup
 from helpers.activations.expressions.activation import Activation
+from helpers.activations.expressions.shape import describe
 from helpers.activations.vocabulary import heading, in_words
 from helpers.plots.theme import panel
 from helpers.report.myst import Myst
@@ -24,11 +27,17 @@ SHAPES = {
 MOST_DRAWN = 6
 
 
-def described(run: ShownRun, protocol: str, group: str = "evolved") -> pd.DataFrame:
-    """A row for each function of each search, with its simplified form and its shape."""
-    finals = run.table("finals", protocol)
-    rows = finals[(finals.group == group) & (finals.method != "ReLU")]
-    return rows.drop_duplicates(["search", "method"]).merge(run.table("functions"), on="formula")
+def described(run: ShownRun, protocol: str, runners_up: bool = False) -> pd.DataFrame:
+    """A row for each search's winner, with its shape and its mean score on `test` rows.
+
+    Or for the other finalists, but none that equals a better one where networks meet it.
+    """
+    finals = run.table("finals", protocol).query("group == 'evolved'")
+    scores = finals.groupby(["search", "method"])[run.info["metric"][protocol]].transform("mean")
+    rows = finals.assign(test=scores).drop_duplicates(["search", "method"])
+    alike = [lookup.signature(lookup.table_of(Activation.parse(f))) for f in rows.formula]
+    rows = rows.assign(alike=alike).drop_duplicates(["search", "alike"])
+    return rows[rows.chosen != runners_up].merge(run.table("functions"), on="formula")
 
 
 def _formula(function: pd.Series) -> Myst:
@@ -46,13 +55,18 @@ def _columns(functions: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def table(run: ShownRun, protocol: str, runners_up: bool = False) -> pd.DataFrame:
-    found = described(run, protocol)
-    found = found[found.chosen != runners_up]
-    return pd.DataFrame({"Search": found.search} | _columns(found))
+    found = described(run, protocol, runners_up)
+    scores = {"Development": found.fitness, "Test": found.test}
+    return pd.DataFrame({"Search": found.search} | scores | _columns(found))
 
 
-def of_the_paper(run: ShownRun) -> pd.DataFrame:
-    found = described(run, "original", "paper").drop_duplicates("method")
+def _reported(dataset: str) -> pd.DataFrame:
+    return pd.DataFrame(paper.TABLES[dataset][:-1])
+
+
+def of_the_paper(dataset: str) -> pd.DataFrame:
+    found = _reported(dataset)
+    found = found.drop(columns="formula").join(describe(map(Activation.parse, found.formula)))
     return pd.DataFrame({"Function": found.method.map(heading)} | _columns(found))
 
 
@@ -60,13 +74,13 @@ def _with_slopes(functions: pd.DataFrame) -> list[Axes]:
     return [plots.activation_shapes(functions, panel(), slope=slope) for slope in (False, True)]
 
 
-def paper_curves(run: ShownRun) -> list[Axes]:
-    rows = run.table("paper").query("method != 'ReLU'")
+def paper_curves(dataset: str) -> list[Axes]:
+    rows = _reported(dataset)
     return _with_slopes(rows.assign(method=rows.method.map(heading)))
 
 
 def _best(run: ShownRun, protocol: str) -> pd.DataFrame:
-    rows = described(run, protocol).query("chosen")[:MOST_DRAWN]
+    rows = described(run, protocol)[:MOST_DRAWN]
     return rows.assign(method=rows.search.map("Search {}".format), formula=rows.simplified)
 
 
@@ -89,21 +103,21 @@ def shape_sentence(run: ShownRun, protocol: str) -> str:
     held = {name: count for key, name in SHAPES.items() if (count := int(found[key].sum()))}
     counts = listing(f"{count} {_verb(name, count)} {name}" for name, count in held.items())
     return (
-        f"Of the {counted(len(found), 'finalist')}, {counts if held else 'none has these shapes'}. "
+        f"Of the {counted(len(found), 'winner')}, {counts if held else 'none has these shapes'}. "
         f"The median tree has {found['size'].median():g} nodes as evolved, "
         f"and {found.simplified_size.median():g} once simplified."
     )
 
 
 def rediscoveries(run: ShownRun, protocol: str) -> str:
-    """Which searches' best function is ReLU, or one of the paper's, in disguise."""
+    """Which searches' winner is ReLU, or one of the paper's, in disguise."""
     x = np.linspace(-10, 10, 401)
     known = {
         "ReLU" if row.method == "ReLU" else f"the paper's {row.formula}": row.formula
         for row in run.table("paper").itertuples()
     }
     found = [
-        f"The best function of search {best.search} is {name}."
+        f"The winner of search {best.search} is {name}."
         for best in _best(run, protocol).itertuples()
         for name, formula in known.items()
         if np.allclose(Activation.parse(best.formula)(x), Activation.parse(formula)(x))
@@ -117,7 +131,7 @@ def slope_sentence(run: ShownRun, protocol: str) -> str:
     functions = map(Activation.parse, described(run, protocol).simplified)
     slopes = [np.abs(np.diff(function(x)) / np.diff(x)).mean() for function in functions]
     return (
-        f"Between -1 and 1, the median finalist has a mean absolute slope of "
+        f"Between -1 and 1, the median winner has a mean absolute slope of "
         f"{np.nanmedian(slopes):.2f}, against 0.5 for ReLU."
     )
 

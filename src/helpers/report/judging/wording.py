@@ -1,0 +1,142 @@
+"""Verdicts as sentences, tables and boxes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from helpers.report.myst import Myst
+from helpers.text import counted, listing
+
+from .claim import NOT_RUN, Claim, Part
+from .verdict import Verdict
+
+_BADGES = dict(zip(Verdict, ["success", "warning", "secondary", "danger"], strict=True))
+_OUTCOMES = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.UNDECIDED: "cannot tell"}
+
+
+def badge(verdict: Verdict) -> str:
+    return f"{{bdg-{_BADGES[verdict]}}}`{verdict}`"
+
+
+def label(claim: Claim) -> str:
+    return f"claim-{claim.id.lower()}"
+
+
+def tally(claims: Sequence[Claim]) -> str:
+    """How many claims have each verdict."""
+    counts = Counter(claim.verdict for claim in claims)
+    verbs = {
+        Verdict.HOLDS: ("holds", "hold"),
+        Verdict.DEPENDS: ("depends on an unreported setting", "depend on an unreported setting"),
+        Verdict.FAILS: ("does not hold", "do not hold"),
+        Verdict.UNDECIDED: ("has too little evidence", "have too little evidence"),
+    }
+    clauses = [f"{counts[v]} {forms[counts[v] > 1]}" for v, forms in verbs.items() if counts[v]]
+    none_fails = "" if counts[Verdict.FAILS] else " None fails under every setting."
+    return f"Of {counted(len(claims), 'claim')}, {listing(clauses)}.{none_fails}"
+
+
+def turning_point(claim: Claim) -> str:
+    return listing(dict.fromkeys(factor.title for factor in claim.turns_on))
+
+
+def sentence(claim: Claim) -> str:
+    """What we found, in one plain sentence: the parts that decide the verdict, then the rest."""
+    if claim.finding:
+        return claim.finding
+    if all(cell is NOT_RUN for part in claim.deciding for cell in part.cells.values()):
+        return "No run in this copy of the book tests it."
+    verdict = claim.verdict
+    decisive = [part.says for part in claim.deciding if part.verdict == verdict]
+    text = {
+        Verdict.HOLDS: f"We confirm that {listing(decisive)}",
+        Verdict.DEPENDS: f"Whether {listing(decisive)} depends on {turning_point(claim)}",
+        Verdict.UNDECIDED: f"Our runs cannot tell whether {listing(decisive, 'or')}",
+        Verdict.FAILS: f"Under no plausible setting do we find that {listing(decisive, 'or')}",
+    }[verdict]
+    held = [part.says for part in claim.deciding if part.verdict == Verdict.HOLDS]
+    if verdict == Verdict.HOLDS or not held:
+        return f"{text}."
+    return f"{text}, but we confirm that {listing(held)}."
+
+
+def scorecard(claims: Sequence[Claim]) -> pd.DataFrame:
+    """A row for each claim: what it says, with a link to its evidence, and what we found."""
+    rows = [
+        (
+            Myst(f"**{{ref}}`{claim.id} <{label(claim)}>`** {Myst.escape(claim.statement)}"),
+            Myst(badge(claim.verdict)),
+            sentence(claim),
+        )
+        for claim in claims
+    ]
+    return pd.DataFrame(rows, columns=["Claim", "Verdict", "What we found"], dtype=object)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def evidence(part: Part) -> str:
+    """The estimate in the reference cell, or in the only one run, and how the cells came out."""
+    made = [setting for setting, cell in part.cells.items() if cell is not NOT_RUN]
+    texts, shown = [], made[0] if len(made) == 1 else part.reference
+    if shown in made:
+        place = "the only cell run" if len(made) == 1 else "the reference cell"
+        where = f" in {place} ({part.in_words(shown)})" if part.factors else ""
+        source = "" if part.reported is None else f"; the source has {part.reported:{part.digits}}"
+        texts.append(f"{part.measure}: {part.cells[shown].estimate:{part.digits}}{where}{source}.")
+    outcomes = Counter(_outcome(part, setting) for setting in part.cells)
+    if len(part.cells) > 1:
+        counts = "; ".join(f"{outcome} in {n}" for outcome, n in outcomes.most_common())
+        texts.append(f"True in the {len(part.cells)} cells? {_capital(counts)}.")
+    elif part.verdict == Verdict.UNDECIDED:
+        texts.append(f"{_capital(next(iter(outcomes)))}.")
+    return " ".join(texts)
+
+
+def _outcome(part: Part, setting: tuple) -> str:
+    cell, outcome = part.cells[setting], part.outcome(setting)
+    if cell is NOT_RUN:
+        return cell.obstacle
+    if cell.obstacle:
+        return f"no verdict ({cell.obstacle})"
+    if outcome != part.allowed.judge(cell.estimate):
+        return f"no, but not counted ({cell.caveat})"
+    return _OUTCOMES[outcome]
+
+
+def every_cell(claim: Claim) -> pd.DataFrame:
+    rows = [
+        (
+            f"({number})",
+            part.in_words(setting) + " (reference)" * (setting == part.reference),
+            format(cell.estimate, part.digits),
+            _outcome(part, setting),
+        )
+        for number, part in enumerate(claim.parts, 1)
+        for setting, cell in part.cells.items()
+    ]
+    return pd.DataFrame(rows, columns=["Part", "Setting", "Estimate", "True there?"])
+
+
+def box(claim: Claim) -> Myst:
+    """A claim with its parts, as a MyST admonition that carries the claim's label."""
+    escape = Myst.escape
+    parts = [
+        f"{number}. {badge(part.verdict) if part.decides else '*Decides nothing:*'} "
+        f"**{escape(_capital(part.says))}.** {escape(evidence(part))}"
+        for number, part in enumerate(claim.parts, 1)
+    ]
+    needs = "One part is enough to confirm the claim. " * (claim.needs == "any")
+    blocks = [
+        f":::{{admonition}} Claim {claim.id}. {escape(claim.statement)}\n"
+        f":class: claim\n:name: {label(claim)}",
+        f"{badge(claim.verdict)} {escape(sentence(claim))}",
+        f"*The source reports:* {escape(claim.source)}",
+        "\n".join(parts),
+        f"{{.rule}}\n*Rule:* {needs}{escape(claim.rule)}",
+        ":::",
+    ]
+    return Myst("\n\n".join(blocks))

@@ -1,0 +1,73 @@
+"""The claims of both studies together, for the first page and the page of rules."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.plots.intervals import draw_intervals
+from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
+from helpers.runs import Project
+from helpers.text import listing
+
+from . import study_a, study_b
+from .judging import Claim, Factor
+from .shown import load_run
+from .study_a.source import SETUPS
+
+
+def claims() -> list[Claim]:
+    found = [c for c in (*study_a.claims(), *study_b.claims()) if isinstance(c, Claim)]
+    return sorted(found, key=lambda claim: claim.id)
+
+
+def origin() -> str:
+    """Which runs the book shows."""
+    runs = [load_run(name) for name in Project.find().experiments]
+    own = [run.folder for run in runs if run.folder and not run.published]
+    absent = [run.experiment for run in runs if not run]
+    text = "This copy shows the published runs."
+    if own:
+        text = (
+            f"This copy shows your own runs of {len(own)} of the {len(runs)} experiments, at the "
+            f"{own[0].profile} profile, and the published runs of the rest. A small run often has "
+            "too little evidence for a verdict."
+        )
+    return f"{text} There is no run of {listing(absent, 'or')}." if absent else text
+
+
+def factors(judged: Sequence[Claim]) -> pd.DataFrame:
+    users: dict[Factor, dict[str, None]] = {}
+    for claim in judged:
+        for factor in (factor for part in claim.parts for factor in part.factors):
+            users.setdefault(factor, {})[claim.id] = None
+    rows = [
+        (", ".join(ids), f.title[:1].upper() + f.title[1:], "; ".join(f.values.values()), f.why)
+        for f, ids in users.items()
+    ]
+    return pd.DataFrame(rows, columns=["Claims", "Setting", "Values", "Why"])
+
+
+def gains_claimed_and_found(judged: Sequence[Claim]) -> list[Axes]:
+    """Each evolved function's gain over ReLU, in the paper and in our reference cell."""
+    subjects, rows, reported = {known.claim: known.subject for known in SETUPS.values()}, [], []
+    for claim in (claim for claim in judged if claim.id in subjects):
+        for number, part in enumerate(claim.deciding, 1):
+            cell = part.measured.get(part.reference or ())
+            # A loss that the rules do not count would read as a finding.
+            if cell and not cell.obstacle and not (cell.caveat and cell.estimate.high <= 0):
+                name = "our own" if part.reported is None else f"their no. {number}"
+                label = f"{subjects[claim.id].capitalize()}: {name}"
+                rows.append((label, cell.estimate * 100, PALETTE["blue"]))
+                reported += [] if part.reported is None else [(100 * part.reported, len(rows) - 1)]
+    if not rows:
+        return []
+    size = (PANEL_INCHES[0], max(PANEL_INCHES[1], 1.2 + 0.2 * len(rows)))
+    axes = panel("Gain over ReLU (points)", title="Evolved functions", size=size)
+    draw_intervals(axes, rows, [0, *(gain for gain, _ in reported)], "+z.1f")
+    axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
+    axes.plot([], [], "o-", color=PALETTE["blue"], markersize=5, label="As we find")
+    marks = {"color": PALETTE["black"], "markerfacecolor": "none", "markersize": 5}
+    axes.plot(*zip(*reported, strict=True), "D", label="As reported", **marks)
+    axes.legend()
+    return [axes]

@@ -1,0 +1,180 @@
+"""The runs on one data set, sorted into the cells of the settings that the paper leaves open."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from helpers.activations import checks
+from helpers.report.judging.claim import Cell, Setting
+from helpers.report.shown import ShownRun, load_run
+from helpers.text import listing
+
+from .source import EPOCHS, POPULATION, SETUPS, run_of
+
+FEWEST_EPOCHS, FEWEST_SEARCHES = 10, 3
+
+
+@dataclass
+class Searches:
+    """The searches of one cell: their winners' final runs and ReLU's, and the last generations."""
+
+    winners: pd.DataFrame
+    relu: pd.DataFrame
+    functions: pd.DataFrame
+    shares: pd.DataFrame
+    checked: checks.SearchChecks
+    members: int  # of the first generation, times the generations
+    full_scale: bool
+
+    @property
+    def each(self) -> pd.DataFrame:
+        """A row for each search, with its winner's initializer and shape."""
+        return self.winners.drop_duplicates("search").merge(self.functions, on="formula")
+
+    @property
+    def obstacle(self) -> str:
+        if len(self.each) < FEWEST_SEARCHES:
+            return f"under {FEWEST_SEARCHES} searches"
+        return listing(self.checked.faults) if self.checked.faults else ""
+
+    @property
+    def caveat(self) -> str:
+        return "" if self.full_scale else "a smaller search than the paper's"
+
+
+def evidence_of(dataset: str) -> "Evidence":
+    return Evidence(dataset, run_of(dataset), load_run(f"settings_{dataset}"))
+
+
+def _split(table: pd.DataFrame, factors: list[str], fixed: dict) -> dict[Setting, pd.DataFrame]:
+    """A table's rows by cell. A factor that did not vary has the value in `fixed`."""
+    filled = table.assign(**{name: fixed[name] for name in factors if name not in table})
+    return dict(list(filled.groupby(factors, sort=False)))
+
+
+@dataclass
+class Evidence:
+    """`main` is a run of the notebook `activation_search`, `swept` of `activation_settings`."""
+
+    dataset: str
+    main: ShownRun
+    swept: ShownRun
+
+    @property
+    def network_factors(self) -> list[str]:
+        return ["pooling"] if self.dataset == "cifar10" else ["l2", "class_weights"]
+
+    @property
+    def search_factors(self) -> list[str]:
+        return [*self.network_factors, "retraining"]
+
+    @property
+    def table_run(self) -> ShownRun:
+        """The run in which the paper's functions were tested most fully."""
+        return self.swept or self.main
+
+    def _settings(self, run: ShownRun) -> dict:
+        return {"retraining": "kept"} | run.info.get(
+            "settings", {}
+        )  # the first release's only kind
+
+    @cached_property
+    def reference(self) -> Setting | None:
+        """The values of the `search_factors` in the reference cell."""
+        if not self.table_run:
+            return None
+        settings = self._settings(self.table_run)
+        if self.swept:
+            own = {"retraining": self._settings(self.main)["retraining"]}
+            settings |= own | self.swept.table("cells").query("reference").iloc[0].to_dict()
+        return tuple(settings[name] for name in self.search_factors)
+
+    @cached_property
+    def tables(self) -> dict[Setting, pd.DataFrame]:
+        """The final runs of ReLU and the paper's functions, by the `network_factors`."""
+        found: dict[Setting, pd.DataFrame] = {}
+        for name in ("sweep", "finals"):
+            if self.table_run.has(name, "original"):
+                runs = self.table_run.table(name, "original")
+                found |= _split(runs, self.network_factors, self._settings(self.table_run))
+        return found
+
+    @property
+    def too_small(self) -> str:
+        """Why the `tables` give no verdict, if they do not."""
+        given, used = self.table_run.parameters, self._settings(self.table_run)
+        epochs = min(used["final_epochs"], given.get("sweep_epochs") or used["final_epochs"])
+        small = epochs < FEWEST_EPOCHS or used["final_rows"]
+        return "too few epochs or rows" if small else ""
+
+    def distances(self) -> dict[Setting, float]:
+        return {
+            cell: checks.baseline_distance(runs[runs.method == "ReLU"], self.dataset)
+            for cell, runs in self.tables.items()
+        }
+
+    @property
+    def baseline_caveat(self) -> str:
+        repeated = any(distance <= 1 for distance in self.distances().values())
+        return "" if repeated else "no setting repeats the paper's ReLU"
+
+    @cached_property
+    def searches(self) -> dict[Setting, Searches]:
+        """By the `search_factors`. Where both runs searched a cell, the larger search counts."""
+        found = self._searches_of(self.swept, "winners", "sweep") + self.searches_of_main()
+        return dict(sorted(found, key=lambda pair: pair[1].members))
+
+    def by_search(self, measure: Callable[[Searches], Cell]) -> dict[Setting, Cell]:
+        """Measure each cell's searches, and say where they are too few, too small or broken."""
+        cells = {}
+        for setting, own in self.searches.items():
+            found = measure(own)
+            limits = own.obstacle or found.obstacle, own.caveat or found.caveat
+            cells[setting] = Cell(found.estimate, *limits)
+        return cells
+
+    def searches_of_main(self) -> list[tuple[Setting, Searches]]:
+        return self._searches_of(self.main, "finals", "finals")
+
+    def _searches_of(
+        self, run: ShownRun, winners: str, relu: str
+    ) -> list[tuple[Setting, Searches]]:
+        if not (run.has(winners, "original") and run.has("fidelity")):
+            return []
+        fixed, factors, known = self._settings(run), self.search_factors, SETUPS[self.dataset]
+        best = run.table(winners, "original").query("group == 'evolved' and chosen")
+        plain = run.table(relu, "original").query("method == 'ReLU'")
+        last = run.table("shares", "original").query("arm == 'evolution'")
+        last = last[last.generation == last.generation.max()]
+        relus = _split(plain, self.network_factors, fixed)
+        shares, fidelity = (_split(t, factors, fixed) for t in (last, run.table("fidelity")))
+        full_scale = (
+            fixed["population"] >= POPULATION
+            and fixed["generations"] >= known.generations
+            and fixed["epochs"] >= EPOCHS
+            and not fixed["search_rows"]
+        )
+        return [
+            (
+                cell,
+                Searches(
+                    runs,
+                    relus[cell[:-1]],
+                    run.table("functions"),
+                    shares[cell],
+                    checks.SearchChecks.of(fidelity[cell], runs),
+                    fixed["population"] * fixed["generations"],
+                    full_scale,
+                ),
+            )
+            for cell, runs in _split(best, factors, fixed).items()
+        ]
+
+    @property
+    def ranks(self) -> dict[Setting, pd.DataFrame]:
+        """Random trees' fitness after a short and two full trainings, by the `network_factors`."""
+        if not self.swept.has("ranks"):
+            return {}
+        return _split(self.swept.table("ranks"), self.network_factors, self._settings(self.swept))

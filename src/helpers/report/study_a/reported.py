@@ -1,0 +1,182 @@
+"""The paper's table beside our repetition of it, and the settings under which ReLU repeats."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.activations import checks, paper, summary
+from helpers.activations.vocabulary import heading, in_words
+from helpers.report.judging import factors_of
+from helpers.report.judging.claim import Setting
+from helpers.report.shown import ShownRun
+from helpers.text import counted, listing
+
+from . import scores
+from .evidence import Evidence
+from .source import FINAL_RUNS, SETUPS, dataset_of, headline_metric, setup_of
+
+SCALED = ("c*x", "c*relu(x)")
+
+
+def setting_in_words(data: Evidence, setting: Setting) -> str:
+    factors = factors_of(SETUPS[data.dataset].claim, *data.search_factors)
+    words = (f.values.get(value, str(value)) for f, value in zip(factors, setting, strict=False))
+    return ", ".join(words)
+
+
+def baselines(data: Evidence) -> pd.DataFrame:
+    """ReLU in every cell of the sweep, under the paper's row and its margin."""
+    margins = checks.baseline_margins(data.dataset)
+    reported = paper.TABLES[data.dataset][-1].means[: len(margins)]
+    rows = {"The paper": [*reported, None], "Its margin": [*margins, None]}
+    for cell in data.swept.table("cells").to_dict("records"):
+        setting = tuple((data.swept.info["settings"] | cell)[f] for f in data.network_factors)
+        rows[setting_in_words(data, setting)] = [cell[m] for m in (*margins.index, "distance")]
+    table = pd.DataFrame(rows, [*map(heading, margins.index), "Distance"]).T.astype(float)
+    table.attrs["formats"] = {"Distance": ".2f"}
+    return table.rename_axis("ReLU in")
+
+
+def reference_sentence(data: Evidence) -> str:
+    assert data.reference
+    cell = data.reference[:-1]
+    distance, named = data.distances()[cell], setting_in_words(data, cell)
+    found = "repeats" if distance <= 1 else "misses"
+    return (
+        f"The reference cell is: {named}. In its final runs ReLU {found} the paper's row, at a "
+        f"distance of {distance:.2f}."
+    )
+
+
+def search_checks(data: Evidence) -> pd.DataFrame:
+    rows = [
+        (
+            setting_in_words(data, setting) + " (reference)" * (setting == data.reference),
+            len(searches.each),
+            searches.members,
+            *searches.checked,
+            not searches.checked.faults,
+        )
+        for setting, searches in sorted(data.searches.items())
+    ]
+    columns = ["Setting", "Searches", "Size", "Agreement", "Constant", "Passes"]
+    table = pd.DataFrame(rows, columns=columns)
+    table.attrs["formats"] = {"Agreement": "z.2f", "Constant": ".0%"}
+    return table
+
+
+def checks_sentence(data: Evidence) -> str:
+    """Whether the searches that the chapter shows in detail pass their checks."""
+    own = data.searches_of_main()
+    if not own:
+        return ""
+    [(setting, searches)] = own
+    place = "in" if setting == data.reference else "outside"
+    outcome = "They pass both checks"
+    if searches.checked.faults:
+        outcome = (
+            f"Such a search gives no verdict on the paper, as {listing(searches.checked.faults)}"
+        )
+    return (
+        f"These searches ran {place} the reference cell ({setting_in_words(data, setting)}). "
+        f"{outcome}: two seeds agree at {searches.checked.agreement:z.2f}, and "
+        f"{searches.checked.constant_share:.0%} of the winners' final runs answer a constant."
+    )
+
+
+def size_sentence(run: ShownRun) -> str:
+    known, settings = setup_of(run), run.info["settings"]
+    patience = settings.get("patience")
+    early = f", or until {patience} in a row brought no better checkpoint" if patience else ""
+    return (
+        f"We train each function {counted(settings['final_runs'], 'time')} on each of "
+        f"{counted(settings['searches'], 'split')}, on {run.info['rows']['final']:,} rows for "
+        f"{settings['final_epochs']} epochs{early}. The paper has {FINAL_RUNS} runs, "
+        f"{known.final_rows:,} rows and {known.final_epochs} epochs."
+    )
+
+
+def _their_labels(run: ShownRun) -> list[str]:
+    return [heading(row.method) for row in paper.TABLES[dataset_of(run)][:-1]]
+
+
+def beside_ours(run: ShownRun) -> pd.DataFrame:
+    """The paper's table with our repetition under each row, then the controls and the floors."""
+    metric, reported = headline_metric(run), paper.TABLES[dataset_of(run)]
+    metrics = [*paper.REPORTED_METRICS[: len(reported[0].means)], "mcc"]
+    spread = f"SD of {in_words(metric)}"
+
+    def ours(label: str) -> dict[str, object]:
+        runs = scores.runs_of(run, "original", label)
+        splits = runs.search if run.info["test_to_train"] else np.zeros(len(runs))
+        means = {heading(name): scores.mean(run, "original", label, name) for name in metrics}
+        deviation = np.sqrt(runs[metric].groupby(splits).var().mean())
+        return {"Function": label, "From": "us", **means, spread: deviation}
+
+    # A row of the paper that has two readings is named "paper 2 (x)" and "paper 2 (|x|)".
+    readings: dict[str, list[paper.Reported]] = {}
+    for row in reported:
+        readings.setdefault(row.method.partition(" (")[0], []).append(row)
+    rows: list[dict[str, object]] = []
+    for (name, same), deviation in zip(readings.items(), setup_of(run).deviations, strict=True):
+        means = dict(zip(map(heading, metrics), same[0].means, strict=False))
+        rows.append({"Function": heading(name), "From": "the paper", **means, spread: deviation})
+        rows += [ours(heading(row.method)) for row in same]
+    others = (*SCALED, scores.LINEAR, scores.CONSTANT)
+    rows += [ours(label) for label in others if scores.has(run, "original", label)]
+    return pd.DataFrame(rows, columns=["Function", "From", *map(heading, metrics), spread])
+
+
+def gains_over_relu(run: ShownRun) -> list[Axes]:
+    binary = run.info["task"] == "binary"
+    labels = [*_their_labels(run), *SCALED, *[scores.LINEAR] * binary]
+    labels = [label for label in labels if scores.has(run, "original", label)]
+    return [
+        scores.forest(
+            {label: scores.gain(run, "original", label, "ReLU", metric)[0] for label in labels},
+            metric,
+            "Against ReLU",
+        )
+        for metric in [headline_metric(run), *["mcc"] * binary]
+    ]
+
+
+def scaled_controls(run: ShownRun) -> pd.DataFrame:
+    """What the tuning chose most often for each control, and how the paper's functions compare."""
+    metric, tuning = headline_metric(run), run.table("tuning")
+    certain = [row for row in paper.TABLES[dataset_of(run)][:-1] if not row.doubtful]
+    columns = {}
+    for control, tried in tuning.groupby("method", sort=False):
+        usual = tried.query("chosen").value_counts(["scale", "learning_rate", "initializer"])
+        scale, rate, initializer = usual.index[0]
+        columns[control] = {
+            "Slope c": _placed(scale, tried.scale),
+            "Learning rate": _placed(rate, tried.learning_rate),
+            "Initializer": in_words(initializer),
+        } | {
+            f"Gain of {row.method}": format(
+                scores.gain(run, "original", heading(row.method), control, metric)[0], "+z.3f"
+            )
+            for row in certain
+        }
+    return pd.DataFrame(columns).rename_axis("Control")
+
+
+def _placed(value: float, tried: pd.Series) -> str:
+    ends = {tried.min(): " (the least tried)", tried.max(): " (the most tried)"}
+    return f"{value:g}{ends.get(value, '')}"
+
+
+def shape_or_scale(run: ShownRun) -> str:
+    """Which of the paper's functions beat both controls, and so owe something to their shape."""
+    metric = headline_metric(run)
+    labels = [heading(r.method) for r in paper.TABLES[dataset_of(run)][:-1] if not r.doubtful]
+    sentences = []
+    for control in SCALED:
+        outcomes: dict[str, list[str]] = {}
+        for label in labels:
+            lead = scores.gain(run, "original", label, control, metric)[0]
+            outcomes.setdefault(summary.outcome(lead), []).append(label.lower())
+        clauses = [f"{listing(names)} {outcome} {control}" for outcome, names in outcomes.items()]
+        sentences.append(f"{heading('; '.join(clauses))}.")
+    return " ".join(sentences)

@@ -1,0 +1,217 @@
+"""Claims A4 to A7: what the paper observes about its searches."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from helpers.activations.vocabulary import INITIALIZERS, in_words
+from helpers.report.judging import Cell, Claim, Part, Verdict, above, factors_of
+from helpers.statistics import (
+    Estimate,
+    bootstrap_interval,
+    difference_interval,
+    jackknife_interval,
+    proportion_interval,
+    spearman,
+)
+from helpers.text import listing
+
+from .evidence import Evidence, Searches
+from .generations import OPERATOR_GENES
+from .source import EPOCHS, SETUPS
+
+Runs = Mapping[str, Evidence]
+
+SAME_RANKS, FEWEST_RANKED = 0.8, 20
+
+
+def _share_part(
+    claim: str, data: Evidence, says: str, has: Callable[[pd.DataFrame], pd.Series], least: float
+) -> Part:
+    def share(searches: Searches) -> Cell:
+        found = has(searches.each)
+        return Cell(proportion_interval(found.sum(), len(found)))
+
+    factors, cells = factors_of(claim, *data.search_factors), data.by_search(share)
+    return Part(
+        says, "Share of searches", above(least), factors, cells, None, data.reference, digits=".0%"
+    )
+
+
+def _by_data_set(claim: Claim, clause: str, datasets: Iterable[str]) -> Claim:
+    """Word a claim whose parts say the same of each data set, without saying it each time."""
+    places: dict[Verdict, list[str]] = {}
+    for part, name in zip(claim.parts, datasets, strict=True):
+        places.setdefault(part.verdict, []).append(SETUPS[name].subject)
+    if claim.verdict != Verdict.UNDECIDED or not any(part.measured for part in claim.parts):
+        return claim
+    open_ones = listing(places[Verdict.UNDECIDED], "or")
+    held = (
+        f", but on {listing(places[Verdict.HOLDS])} that is so" if Verdict.HOLDS in places else ""
+    )
+    return replace(claim, finding=f"Our runs cannot tell whether {clause} on {open_ones}{held}.")
+
+
+def shapes(runs: Runs) -> Claim:
+    def is_v_like(winners: pd.DataFrame) -> pd.Series:
+        return ~winners.monotonic & winners.non_negative & ~winners.hard_zero
+
+    credit, traffic, photographs = (runs[name] for name in SETUPS)
+    part = partial(_share_part, "A4")
+    parts = (
+        part(credit, "most winners on credit data slope only one way", lambda w: w.monotonic, 0.5),
+        part(traffic, "some on network traffic rise and fall", lambda w: ~w.monotonic, 0),
+        part(traffic, "some on network traffic have a flat zero", lambda w: w.hard_zero, 0),
+        part(photographs, "most on photographs are valleys above zero", is_v_like, 0.5),
+    )
+    return Claim(
+        "A4",
+        "The winning functions have a shape that suits their data set.",
+        "All three winners on German Credit are monotonic. On NSL-KDD one is not, and two have a "
+        "hard zero. On CIFAR-10 all three are non-monotonic and non-negative, with no hard zero.",
+        "The paper describes one search on each data set, and we ask whether another would end "
+        "alike. Each search counts once, by its winner. What was said of all three winners must be "
+        "true of most searches, and what was said of some must occur.",
+        parts,
+    )
+
+
+def initializers(runs: Runs) -> Claim:
+    def part(name: str) -> Part:
+        used = SETUPS[name].initializers
+        says = f"searches on {SETUPS[name].subject} favour the paper's choice"
+        chance = len(used) / len(INITIALIZERS)
+        return _share_part("A5", runs[name], says, lambda w: w.initializer.isin(used), chance)
+
+    claim = Claim(
+        "A5",
+        "Each data set favours its own way of drawing a network's first weights.",
+        "; ".join(
+            f"{listing(map(in_words, known.initializers), 'or')} on {known.title}"
+            for known in SETUPS.values()
+        )
+        + ".",
+        "The paper's initializer must win more searches than it would by chance, which is one in "
+        "eleven for each that the paper names.",
+        tuple(map(part, SETUPS)),
+    )
+    return _by_data_set(claim, "searches favour the paper's choice", SETUPS)
+
+
+def _operator_shares(searches: Searches) -> pd.DataFrame:
+    shares = searches.shares[searches.shares.gene.isin(OPERATOR_GENES)]
+    return shares.pivot(index="search", columns="allele", values="share")
+
+
+def excess_distance(shares: pd.DataFrame) -> float:
+    """How much more two searches differ if their data sets, named in the index, do.
+
+    A distance is the share of the population that would have to change, averaged over the genes.
+    """
+    values, names = shares.to_numpy(), shares.index
+    distances: dict[bool, list[float]] = {True: [], False: []}
+    for i, j in combinations(range(len(values)), 2):
+        distance = np.abs(values[i] - values[j]).sum() / 2 / len(OPERATOR_GENES)
+        distances[bool(names[i] == names[j])].append(distance)
+    return float(np.mean(distances[False]) - np.mean(distances[True] or [np.nan]))
+
+
+def operators(runs: Runs) -> Claim:
+    # Each German Credit cell meets the largest searches on the other two.
+    large = {
+        name: max(runs[name].searches.values(), key=lambda searches: searches.members)
+        for name in ("nsl_kdd", "cifar10")
+        if runs[name].searches
+    }
+
+    def compared(estimate: Callable[[dict[str, pd.DataFrame]], Estimate], *others: str) -> dict:
+        def cell(credit: Searches) -> Cell:
+            if not set(others) <= set(large):
+                return Cell(obstacle="the other data sets were not searched")
+            rivals = [large[name] for name in others]
+            shares = {name: _operator_shares(large[name]) for name in others}
+            found = estimate({"german_credit": _operator_shares(credit), **shares})
+            return Cell(found, max(s.obstacle for s in rivals), max(s.caveat for s in rivals))
+
+        return runs["german_credit"].by_search(cell)
+
+    def of_example(shares: dict[str, pd.DataFrame]) -> Estimate:
+        return difference_interval(*(table.leaf_biased for table in shares.values()))
+
+    def of_all(shares: dict[str, pd.DataFrame]) -> Estimate:
+        return jackknife_interval(pd.concat(shares).droplevel(1), excess_distance)
+
+    example = Part(
+        "the way that the paper names survives better on credit data",
+        "Difference in the final share of leaf-biased crossover",
+        above(0),
+        factors_of("A6"),
+        compared(of_example, "nsl_kdd"),
+        reported=0.4,
+        reference=runs["german_credit"].reference,
+        digits="+z.0%",
+    )
+    overall = replace(
+        example,
+        says="two data sets differ more than two searches on one",
+        measure="Excess distance between the operators' final shares",
+        measured=compared(of_all, "nsl_kdd", "cifar10"),
+        reported=None,
+    )
+    return Claim(
+        "A6",
+        "The ways of breeding that survive a search differ between data sets.",
+        "Leaf-biased crossover stays near 40% on German Credit, and dies out on NSL-KDD. The "
+        "authors leave open whether the data is the cause.",
+        "Each search counts once. The settings are those of German Credit, whose searches meet the "
+        "largest that we have on the other data. Part 2 has a jackknife interval.",
+        (example, overall),
+        needs="any",
+    )
+
+
+def _short_with_full(
+    short: np.ndarray, full: np.ndarray, again: np.ndarray, axis: int
+) -> np.ndarray:
+    return (spearman(short, full, axis) + spearman(short, again, axis)) / 2
+
+
+def _rank_part(data: Evidence) -> Part:
+    measured = {}
+    for setting, trees in data.ranks.items():
+        columns = trees.short, trees.full, trees.again
+        estimate = bootstrap_interval(*columns, statistic=_short_with_full, paired=True)
+        small = len(trees) < FEWEST_RANKED or data.swept.parameters["epochs"] != EPOCHS
+        noisy = not spearman(trees.full.to_numpy(), trees.again.to_numpy()) > SAME_RANKS
+        caveats = {
+            "two full trainings agree no better": noisy,
+            "on a sample of the rows": data.swept.parameters["search_rows"],
+        }
+        caveat = next((text for text, applies in caveats.items() if applies), "")
+        measured[setting] = Cell(estimate, "too few trees or epochs" * small, caveat)
+    return Part(
+        f"the order stays the same on {SETUPS[data.dataset].subject}",
+        f"Rank correlation between {EPOCHS // 5} and {EPOCHS} epochs",
+        above(SAME_RANKS),
+        factors_of("A7", *data.network_factors),
+        measured,
+        reference=data.reference and data.reference[:-1],
+        digits="z.2f",
+    )
+
+
+def ranks(runs: Runs) -> Claim:
+    large = ("nsl_kdd", "cifar10")
+    claim = Claim(
+        "A7",
+        "On the two large data sets, a short training ranks functions as a full one does.",
+        "An observation with no figure, on which its shrinking schedule rests.",
+        "Random trees, as in a first generation, train once briefly and twice in full, each time "
+        f"from a new seed. Spearman's correlation of short with full must be above {SAME_RANKS}.",
+        tuple(_rank_part(runs[name]) for name in large),
+    )
+    return _by_data_set(claim, "the order stays the same", large)
