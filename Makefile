@@ -51,9 +51,9 @@ lint: $(READY) ## Lint and check types
 bench: $(READY) ## Time evobook beside its peers
 	$(RUN) benchmarks
 
-docs: $(READY) ## Write docs/parameters.md and the README's figure
+docs: $(READY) ## Write docs/parameters.md and the README's findings and figures
 	$(RUN) scripts.parameters_page
-	$(RUN) scripts.readme_figure
+	$(RUN) scripts.readme
 
 setup: $(READY) ## Install evobook and its pinned dependencies in .venv
 

@@ -69,7 +69,7 @@ class ActivationSettings(Parameters):
         }
         changed = {name: value for name, value in changes.items() if value is not None}
         place = {"protocol": "original", "searches": self.repeats, "scheduler": self.scheduler}
-        return ActivationSearch(**sizes | place | changed)
+        return ActivationSearch.checked(sizes | place | changed)
 
     def read_input(self) -> Any:
         return self.in_cell().read_input()

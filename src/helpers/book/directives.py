@@ -125,7 +125,8 @@ class ShowClaims(_OfExpression):
     """Each claim's box, its figure, and a table of its cells."""
 
     def run(self) -> list[nodes.Node]:
-        views, blocks = _run(self, "globals()").setdefault("_claim_views", {}), []
+        views = _run(self, "globals()").setdefault("_claim_views", {})
+        blocks: list[str] = []
         for claim in self.evaluate():
             if hasattr(claim, "protocol"):
                 blocks += [claim_box([claim])] * (claim.protocol == "original")

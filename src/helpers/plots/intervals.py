@@ -41,9 +41,9 @@ def draw_intervals(
         if left <= estimate.value <= right:
             axes.plot(estimate.value, place, "o", color=ink, markersize=5)
         else:
-            side = estimate.value > right
-            written = {"ha": "right" if side else "left", "va": "bottom", "size": 7, "color": ink}
-            axes.text(right if side else left, place, f" {estimate.value:{spec}} ", **written)
+            edge, side = (right, "right") if estimate.value > right else (left, "left")
+            written = f" {estimate.value:{spec}} "
+            axes.text(edge, place, written, ha=side, va="bottom", size=7, color=ink)
     axes.set_yticks(range(len(rows)), [label for label, _, _ in rows])
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
     axes.grid(axis="y", visible=False)

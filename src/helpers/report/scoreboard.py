@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -67,7 +68,7 @@ def gains_claimed_and_found(judged: Sequence[Claim]) -> list[Axes]:
     draw_intervals(axes, rows, [0, *(gain for gain, _ in reported)], "+z.1f")
     axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
     axes.plot([], [], "o-", color=PALETTE["blue"], markersize=5, label="As we find")
-    marks = {"color": PALETTE["black"], "markerfacecolor": "none", "markersize": 5}
-    axes.plot(*zip(*reported, strict=True), "D", label="As reported", **marks)
+    gains, places = np.reshape(reported, (-1, 2)).T
+    axes.plot(gains, places, "D", color=PALETTE["black"], mfc="none", ms=5, label="As reported")
     axes.legend()
     return [axes]

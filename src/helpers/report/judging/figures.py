@@ -54,11 +54,11 @@ def _forest(part: Part, number: int) -> Axes:
     for value in reported:
         axes.axvline(value, **GUIDE)
     axes.tick_params(labelsize=7)
-    axes.xaxis.label.set_size(7.5)
+    axes.xaxis.label.set_fontsize(7.5)
     if part.digits.endswith("%"):
         axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%")
     for tick, setting in zip(axes.get_yticklabels(), _measured(part), strict=True):
-        tick.set_weight("bold" if setting == part.reference else "normal")
+        tick.set_fontweight("bold" if setting == part.reference else "normal")
     return axes
 
 
@@ -85,7 +85,11 @@ def at_a_glance(claims: Sequence[Claim]) -> Axes:
     axes = panel(size=(PANEL_INCHES[0], 0.8 + 0.19 * len(parts)))
     for name, places in marks.items():
         axes.plot(*np.reshape(places, (-1, 2)).T, ls="", markersize=6, label=name, **_MARKS[name])
-    frame = {"color": PALETTE["black"], "markerfacecolor": "none", "markeredgewidth": 0.7}
+    frame: dict[str, Any] = {
+        "color": PALETTE["black"],
+        "markerfacecolor": "none",
+        "markeredgewidth": 0.7,
+    }
     axes.plot(*np.reshape(references, (-1, 2)).T, "s", markersize=10, label="reference", **frame)
     axes.set_yticks(range(len(parts)), [name for name, _ in parts])
     widest = max(12, *(len(part.cells) for _, part in parts))
