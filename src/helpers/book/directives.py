@@ -242,6 +242,7 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: A
 def setup(app: Sphinx) -> dict[str, bool]:
     matplotlib.use("agg")  # a page opens no window
     app.setup_extension("myst_nb")
+    app.setup_extension("helpers.book.search")
     app.add_role("eval", Eval(), override=True)
     app.add_directive("compute", Compute)
     app.add_directive("when", When)

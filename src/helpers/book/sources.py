@@ -74,7 +74,7 @@ def _run_page(project: Project, template: str, run: RunFolder) -> tuple[str, byt
     if name.endswith(f"-{run.info['identity'][:8]}"):  # nobody named it
         about = project.subject(run.info["notebook"], run.parameters)[1:]
         title = f"{', '.join(about) or name}, {run.info['started'][:16].replace('T', ' ')}"
-    # The theme and the search page put a title into HTML without escaping it.
+    # The theme puts a title into HTML without escaping it.
     title = title.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")
     page = template.replace("RUN_KEY", os.fsencode(name).hex()).replace(
         "RUN_NAME", escape_markdown(title)
