@@ -13,6 +13,7 @@ dependencies:
   - deap>=1.4
   - distributed
   - filelock
+  - jinja2
   - jupyter
   - jupyter-book>=1.0.4,<2
   - keras>=3.12
@@ -29,6 +30,7 @@ dependencies:
   - psutil
   - pyarrow
   - pydantic>=2.7
+  - pypdf
   - pyyaml
   - requests
   - scikit-learn>=1.6

@@ -47,7 +47,7 @@ def render(project: Project, profile: str | None) -> Path:
             (work / "pages.stamp").unlink(missing_ok=True)
             _mirror(files, work / "source")
             print("Rendering the book", file=sys.stderr)
-            rendered = run_sphinx(work, "html")
+            rendered = run_sphinx(work)
             pages = filter(Path.is_file, rendered.rglob("*"))
             output.replace({f"{_HTML}/{page.relative_to(rendered)}": page for page in pages})
             (work / "pages.stamp").write_text(context)
@@ -67,7 +67,7 @@ def render_pdf(project: Project) -> Path:
         output = _output(build)
         if not output.is_ours(_PDF):
             print("Printing the book", file=sys.stderr)
-            output.add({_PDF: print_book(build / _WORK, browser)})
+            output.add({_PDF: print_book(build / _HTML, build / _WORK, browser)})
     return build / _PDF
 
 

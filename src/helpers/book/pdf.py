@@ -5,9 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import yaml
+from pypdf import PdfReader
+
 from helpers.runs.execution.sockets import socket_folder
 
-from .sphinx_run import run_sphinx
+from .print_page import PrintPage
+from .sources import TOC
 
 _BROWSERS = (
     "chromium",
@@ -37,10 +41,28 @@ def find_chromium() -> str:
     raise ValueError("This needs Chromium or Chrome. Install one, or set EVOBOOK_CHROMIUM.")
 
 
-def print_book(work: Path, browser: str) -> Path:
-    """Print the sources in `work`, which have passed the strict build, and return the PDF."""
-    page = run_sphinx(work, "singlehtml", strict=False) / "index.html"
-    pdf = page.with_name("book.pdf")
+def print_book(html: Path, work: Path, browser: str) -> Path:
+    """Print the pages in `html`, which were rendered from the sources in `work`, to a PDF there."""
+    book = PrintPage(html, yaml.safe_load((work / "source" / TOC).read_bytes()))
+    page, pdf = work / "print.html", work / "print.pdf"
+    # Chromium cannot say on which page a link's target falls, so a first print finds that out.
+    page.write_text(book.text({}), "utf-8")
+    _print(browser, page, pdf)
+    page.write_text(book.text(_page_numbers(pdf)), "utf-8")
+    _print(browser, page, pdf)
+    return pdf
+
+
+def _page_numbers(pdf: Path) -> dict[str, int]:
+    reader = PdfReader(pdf)
+    return {
+        name.removeprefix("/"): (reader.get_destination_page_number(place) or 0) + 1
+        for name, place in reader.named_destinations.items()
+    }
+
+
+def _print(browser: str, page: Path, pdf: Path) -> None:
+    pdf.unlink(missing_ok=True)
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium refuses to start otherwise
     with socket_folder() as profile:
         places = [f"--user-data-dir={profile}", f"--print-to-pdf={pdf}", page.as_uri()]
@@ -52,4 +74,3 @@ def print_book(work: Path, browser: str) -> Path:
         )
     if not pdf.exists():
         raise OSError(f"{browser} printed no PDF: {printing.stderr.strip()[-500:]}")
-    return pdf

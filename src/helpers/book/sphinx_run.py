@@ -26,9 +26,9 @@ ProofDomain.merge_domaindata = lambda *_: None
 os.register_at_fork(after_in_child=functools.partial(die_with_parent, os.getpid()))
 
 
-def run_sphinx(work: Path, builder: str, strict: bool = True) -> Path:
+def run_sphinx(work: Path) -> Path:
     """Build `work/source` into a new folder in `work`, and return that folder."""
-    source, output = work / "source", work / builder
+    source, output = work / "source", work / "html"
     shutil.rmtree(output, ignore_errors=True)
     overrides = {
         "external_toc_path": TOC,
@@ -49,22 +49,17 @@ def run_sphinx(work: Path, builder: str, strict: bool = True) -> Path:
                 confdir=None,
                 outdir=output,
                 doctreedir=work / "doctrees",
-                buildername=builder,
+                buildername="html",
                 confoverrides=config,
                 status=None,
                 warning=complaints,
-                warningiserror=strict,
+                warningiserror=True,
                 keep_going=True,
                 parallel=loky.cpu_count(),
             )
             for name in app.extensions.keys() & _PARALLEL_SAFE:
                 app.extensions[name].parallel_read_safe = True
             app.connect("env-before-read-docs", _deal_out)
-            if builder == "singlehtml":
-                app.set_html_assets_policy("always")
-                # Once one extension has handlers for this builder, Sphinx ignores all the others'.
-                handlers = app.registry.translation_handlers
-                handlers[builder] = handlers["html"] | handlers.get(builder, {})
             app.build(force_all=True)
     except SphinxError as error:
         failure = _failure(getattr(error, "message", str(error)), source)
