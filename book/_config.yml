@@ -22,7 +22,7 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_heading_anchors: 3
-    html_context: {default_mode: light}
+    html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []
       home_page_in_toc: true
