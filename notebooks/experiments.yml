@@ -229,7 +229,7 @@ experiments:
       smoke:
         {seeds: 2, iterations: 200, genetic_iterations: 2, original_epochs: 1,
          annealing_grid_iterations: 100, temperatures: [1e9], coolings: [0.92, 0.99]}
-      quick: {seeds: 5, original_epochs: 100, genetic_seeds: 5, genetic_iterations: 1000}
+      quick: {seeds: 5, original_epochs: 500, genetic_seeds: 5, genetic_iterations: 1000}
       published: &report_in_full
         {seeds: 30, original_epochs: 500, genetic_seeds: 20, genetic_iterations: 1000,
          temperatures: [1e1, 1e5, 1e9, 1e11, 1e13], coolings: [0.5, 0.8, 0.92, 0.95, 0.99]}

@@ -37,7 +37,7 @@ def test_without_runs_every_claim_is_shown_as_inconclusive(chapters):
     assert all("There is no run" in page.text for page in built.values())
     boxes = [box["id"] for page in built.values() for box in page.select(".claim")]
     assert boxes == [f"claim-b{number}" for number in range(1, 9)]
-    assert [claim.verdict for claim in study_b.claims()] == ["inconclusive"] * 16
+    assert [claim.verdict for claim in study_b.claims("B6", "B7", "B8")] == ["inconclusive"] * 6
 
 
 @pytest.mark.parametrize(

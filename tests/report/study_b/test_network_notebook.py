@@ -87,6 +87,24 @@ def test_verify_accepts_a_run(network_run):
     assert checks["agrees"].all()
 
 
+def test_on_other_hardware_backpropagation_is_still_replayed_closely(execute, monkeypatch):
+    changes = {"original_algorithms": ["backpropagation"], "original_epochs": 3}
+    run = execute("nn_report_minmax", **changes)
+    monkeypatch.setattr(
+        "helpers.optimization.sweeps.verify_training.was_made_here", lambda _: False
+    )
+    assert verify(run)["agrees"].all()
+    monkeypatch.setitem(run.parameters, "original_backprop", [0.29, 0.2])
+    assert list(verify(run)["agrees"]) == [True, False]
+
+
+def test_each_seed_meets_one_split_of_its_own(training):
+    resplit = replace(training, split_by_seed=True)
+    first, second = (set(resplit.rows(seed)["test"]) for seed in (0, 1))
+    assert len(first & second) < len(first) / 2
+    assert set(replace(resplit, scaling="none").rows(1)["test"]) == second
+
+
 def test_own_table_runs_on_mlrose(execute, tmp_path):
     x = np.random.default_rng(0).normal(size=(150, 2))
     table = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "left": np.where(x[:, 0] > 0, "yes", "no")})

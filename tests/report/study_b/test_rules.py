@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from helpers.report import ShownRun, Verdict
-from helpers.report.study_b import discrete_claims, network_claims, targets
+from helpers.report.study_b import discrete_claims, targets
 from helpers.report.study_b.contest import Contest
 
 B6, B7, B8 = discrete_claims.CLAIMS
@@ -109,11 +109,3 @@ def test_expected_running_time_and_break_even_on_a_worked_example(evaluations, c
     even = targets.BreakEven(contest)
     assert even.target == 10
     assert even.cost == pytest.approx(cost)
-
-
-def test_noise_is_not_taken_for_overfitting():
-    noise = np.random.default_rng(0).normal(0, 0.02, (30, 40))
-    assert (noise.max(axis=1) - noise[:, -1]).mean() > 0.03
-    assert network_claims.fall_from_peak(noise).low < 0
-    hump = 0.1 * np.sin(np.linspace(0, np.pi, 40))
-    assert network_claims.fall_from_peak(noise + hump).value == pytest.approx(0.1, abs=0.015)

@@ -27,9 +27,11 @@ from .verify import (
     was_made_here,
 )
 
-# JAX rounds a gradient differently on another processor. After an epoch that is still in the last
-# digits, but descent is chaotic: a hundred epochs can turn it into a tenth of the loss.
-FIRST_EPOCH_TOLERANCE = 1e-3
+# JAX rounds a gradient differently on another processor, and descent is chaotic: a hundred epochs
+# can turn one rounding into a tenth of the loss. So there only the first epoch is replayed, and may
+# differ by a multiple of what these changes to the last digit of the learning rate do to it.
+_NUDGES = 1 + 2e-7 * np.arange(1, 7)
+_NUDGE_MULTIPLE = 10
 
 
 def verify(folder: RunFolder) -> pd.DataFrame:
@@ -127,11 +129,18 @@ def _job(folder: RunFolder, purpose: str, algorithm: Any, limits: dict, last: in
 def _replayed(
     folder: RunFolder, name: str, training: Training, job: Job, rows: pd.DataFrame
 ) -> Check:
-    """On another machine, one rounding can send a search down another path from its first step."""
-    stored = rows["train_loss"].iloc[0]
-    tolerance = 1e-6 * abs(stored)
-    if not was_made_here(folder):
-        descends = isinstance(job.algorithm, Backpropagation)
-        tolerance += FIRST_EPOCH_TOLERANCE * abs(stored) if descends else np.ptp(rows["train_loss"])
-    replayed = perform({"": training}, job)["curves"]["train_loss"][-1]
-    return f"{name}, replayed", stored, replayed, tolerance
+    def loss(algorithm: Any) -> float:
+        return perform({"": training}, replace(job, algorithm=algorithm))["curves"]["train_loss"][
+            -1
+        ]
+
+    stored, replayed = rows["train_loss"].iloc[0], loss(job.algorithm)
+    if was_made_here(folder):
+        leeway = 0
+    elif isinstance(job.algorithm, Backpropagation):
+        rates = (job.algorithm.learning_rate * _NUDGES).tolist()
+        nudged = [loss(replace(job.algorithm, learning_rate=rate)) for rate in rates]
+        leeway = _NUDGE_MULTIPLE * np.ptp([replayed, *nudged])
+    else:  # one rounding can send a search down another path
+        leeway = np.ptp(rows["train_loss"])
+    return f"{name}, replayed", stored, replayed, 1e-6 * abs(stored) + leeway

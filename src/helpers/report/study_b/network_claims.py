@@ -1,227 +1,328 @@
-"""Claims B1 to B5, on training a network's weights."""
+"""Claims B1 to B5, on training a network's weights. Accuracies are in percent."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
-from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run, within
-from helpers.report.shown import ShownRun
-from helpers.statistics import SIGNIFICANCE, Estimate, difference_interval, holm, mean_interval
-from helpers.text import listing, short_number
+from helpers.report.judging import (
+    Cell,
+    Claim,
+    Part,
+    Range,
+    Verdict,
+    above,
+    around,
+    factors_of,
+    loosely,
+    sampling_margin,
+)
+from helpers.statistics import Estimate, difference_interval, mean_interval
 
-from .trainings import GRADIENTS, REPORTED, SEARCHES, Trainings
+from .network_measures import TRIALS, Measured, falls, lead_of_best_rival
+from .network_runs import (
+    ANNEALING_CELL,
+    EARLY,
+    EPOCHS,
+    FIRST,
+    GENETIC_CELL,
+    GRID,
+    LAST,
+    REPORTED,
+    NetworkRuns,
+    abagail_seconds,
+)
 
-POINT = 0.01
-ANNEALING_CELL, GENETIC_CELL = (1e9, 0.92), (0.1, 0.04, 0.04)
-GRID_RULE = (
-    "The reported cell is best if, by 95% intervals, no other is more than 1 point above it; it is "
-    "not if some cell is, by a Welch test with Holm's correction."
+TOLERANCE = 100 * sampling_margin(REPORTED["test_accuracy"], 920)
+LEAST_SPLITS = 3
+
+# Backpropagation's row cannot choose among these, so the reference has the more searching value.
+_STRICTEST = {"annealing_grid": "around", "grid_iterations": EARLY}
+_POINTS = f"{TOLERANCE:.1f} points"
+_GRID_RULE = (
+    f"A setting is best if no other is more than {_POINTS} above it. Every run of the reported "
+    "setting counts, and the interval allows for the number of rivals."
 )
 
 
-def _obstacle(run: ShownRun) -> str | None:
-    same = (run.parameters["dataset"], run.parameters["hidden"]) == ("spambase", [8, 8])
-    return None if same else "This run is of another network or data set than the report's."
+def claims(*ids: str) -> list[Claim]:
+    """Judge claims B1 to B5, or those named, on the runs that the book shows."""
+    return judged(NetworkRuns.load(), abagail_seconds(), *ids)
 
 
-def _backpropagation(run: ShownRun, protocol: str) -> Finding:
-    results = Trainings(run, protocol)
-    scores = {column: mean_interval(results.final(GRADIENTS, column)) for column in REPORTED}
-    train, test, area = scores.values()
-    figures = f"train {train:.1%}, test {test:.1%}, ROC area {area:.3f}"
-    reaches = all_of(exceeds(scores[name], value - 2 * POINT) for name, value in REPORTED.items())
-    leads = {method: results.lead(GRADIENTS, method) for method in SEARCHES}
-    over = listing(f"{lead * 100:z.1f} points over {method}" for method, lead in leads.items())
-    matches = all_of(exceeds(lead, -POINT) for lead in leads.values())
-    parts = [
-        (reaches, f"It reaches the reported scores: {figures}."),
-        (matches, f"It matches or beats the rest: its lead is {over}."),
-    ]
-    rival = min(leads, key=lambda method: leads[method].value)
-    return f"Test {test:.1%}; best rival {rival} {results.final(rival).mean():.1%}.", parts
+def judged(runs: NetworkRuns, seconds: pd.DataFrame, *ids: str) -> list[Claim]:
+    rules = {
+        "B1": lambda: _backpropagation(runs),
+        "B2": lambda: _hill_climbing(runs, seconds),
+        "B3": lambda: _annealing(runs),
+        "B4": lambda: _genetic(runs, seconds),
+        "B5": lambda: _overfitting(runs),
+    }
+    return [judge() for name, judge in rules.items() if not ids or name in ids]
 
 
-def _hill_climbing(run: ShownRun, protocol: str) -> Finding:
-    results = Trainings(run, protocol)
-    early, late = (mean_interval(results.curves("RHC")[count]) for count in (500, 10_000))
-    seconds = results.curves("RHC", "elapsed_seconds").loc[:, 500:10_000]
-    slope = mean_interval(np.polyfit(np.log(seconds.columns), np.log(seconds.T), 1)[0])
-    parts = [
-        (within(early, 0.5, 0.7), f"About 60% after 500 iterations: {early:.1%}."),
-        (exceeds(late, 0.9), f"Over 90% after 10,000: {late:.1%}."),
-        (within(slope, 0.8, 1.2), f"Time is linear: it grows as iterations to the {slope:.2f}."),
-    ]
-    return f"From {early.value:.1%} to {late:.1%}.", parts
-
-
-def _best_cell(results: Trainings, name: str, settings: list[str], reported: tuple) -> Part:
-    cells = results.cells(name, settings) if results.run.has(name) else {}
-    ours = cells.pop(reported, None)
-    if ours is None or not cells or len(ours) < 3:
-        return Verdict.INCONCLUSIVE, "The grid lacks the reported cell, or has under 3 seeds."
-    leads = {cell: difference_interval(scores, ours) for cell, scores in cells.items()}
-    tests = [
-        stats.ttest_ind(scores - POINT, ours, equal_var=False, alternative="greater").pvalue
-        for scores in cells.values()
-    ]
-    verdict = Verdict.FAILS if holm(tests).min() < SIGNIFICANCE else Verdict.INCONCLUSIVE
-    if all(lead.high <= POINT for lead in leads.values()):
-        verdict = Verdict.HOLDS
-    rival = max(leads, key=lambda cell: leads[cell].value)
-    place = 1 + sum(lead.value > 0 for lead in leads.values())
-    return verdict, (
-        f"{_cell_name(reported)} is best: it is number {place} of {len(cells) + 1}, and the best "
-        f"other cell, {_cell_name(rival)}, differs from it by {leads[rival] * 100:+z.1f} points, "
-        f"before the correction for {len(cells)} comparisons."
+def _luck(found: Measured, allowed: Range) -> str:
+    return f"{TRIALS} trials could give it by luck" * (
+        allowed.judge(found.by_luck) != Verdict.FAILS
     )
 
 
-def _cell_name(cell: tuple) -> str:
-    return f"({', '.join(map(short_number, cell))})"
+def _part(
+    runs: NetworkRuns,
+    factors: tuple[str, ...],
+    says: str,
+    measure: str,
+    allowed: Range,
+    measuring: Callable[..., Measured],
+    excuse: Callable[[Measured, Range], str] = _luck,
+    **options: Any,
+) -> Part:
+    """A part with a cell for each scaling and each value of the other factors.
 
-
-def _annealing(run: ShownRun, protocol: str) -> Finding:
-    results = Trainings(run, protocol)
-    gap = difference_interval(results.final("SA"), results.final("RHC")) * 100
-    parts = [(within(gap, -2, 2), f"SA performs like RHC: they differ by {gap:+z.1f} points.")]
-    if not results.fair:
-        settings = ["temperature", "cooling"]
-        parts.insert(0, _best_cell(results, "annealing_grid", settings, ANNEALING_CELL))
-    return f"SA less RHC: {gap:+z.1f} points.", parts
-
-
-def _genetic(run: ShownRun, protocol: str) -> Finding:
-    results = Trainings(run, protocol)
-
-    def after_1000(methods: list[str], column: str) -> np.ndarray:
-        return np.concatenate([results.curves(method, column)[1000] for method in methods])
-
-    lead = 100 * difference_interval(
-        after_1000(["GA"], "test_accuracy"), after_1000(["RHC", "SA"], "test_accuracy")
-    )
-    text = f"It leads RHC and SA by about 7 points at 1,000 {results.cost}: by {lead:+z.1f}."
-    parts = [(within(lead, 3.5, 14), text)]
-    if results.fair:
-        return f"Lead at equal cost: {lead:+z.1f} points.", parts
-    logs = difference_interval(
-        *(np.log(after_1000(methods, "elapsed_seconds")) for methods in (["GA"], ["RHC", "SA"]))
-    )
-    cost = Estimate(*np.exp([logs.value, logs.low, logs.high]))
-    grid: Part = Verdict.INCONCLUSIVE, "The grid's runs are shorter than 1,000 iterations."
-    if run.parameters["genetic_grid_iterations"] >= 1000:
-        grid = _best_cell(results, "genetic_grid", ["population", "mate", "mutate"], GENETIC_CELL)
-    parts = [grid, *parts, (exceeds(cost, 25), f"It costs far more: {cost} times the time.")]
-    return f"Lead {lead:+z.1f} points, at {cost.value:,.0f} times the time.", parts
-
-
-def fall_from_peak(curves: np.ndarray) -> Estimate:
-    """How far runs end below the peak, which for each run is located from the other runs.
-
-    A noisy curve always ends below its own highest point, so that point cannot be the peak.
+    Args:
+        factors: The claim's id, and the names of those other factors.
+        excuse: Says why a cell that misses the allowed range rejects nothing, if it does not.
     """
-    peaks = (curves.sum(axis=0) - curves).argmax(axis=1)
-    return mean_interval(curves[np.arange(len(curves)), peaks] - curves[:, -1])
+    claim, *others = factors
+    listed = factors_of(claim, "scaling", *others)
+    cells = {}
+    for setting in product(*(factor.values for factor in listed)):
+        found = measuring(*setting)
+        if found.splits:
+            cells[setting] = Cell(
+                found.estimate,
+                obstacle="too few splits" * (found.splits < LEAST_SPLITS),
+                caveat=excuse(found, allowed) * (allowed.judge(found.estimate) == Verdict.FAILS),
+            )
+    reference = (runs.reference, *map(_STRICTEST.get, others)) if runs.reference else None
+    return Part(
+        says, measure, allowed, listed, cells, reference=reference, digits="z.1f", **options
+    )
 
 
-def _overfitting(run: ShownRun, protocol: str) -> Finding:
-    fall = fall_from_peak(Trainings(run, protocol).curves("GA").to_numpy()) * 100
-    text = f"Fall from the peak: {fall:z.1f} points."
-    if fall.low == fall.high == 0:
-        text = "No fall: the mean test accuracy is highest at the end."
-    return text, [(exceeds(fall, 1), text)]
+def _backpropagation(runs: NetworkRuns) -> Claim:
+    def margin(scaling: str) -> Measured:
+        rows = runs.baseline(scaling)
+        return Measured.least(Measured.mean(100 * (rows[name] - x)) for name, x in REPORTED.items())
 
+    def matches(rivals: str, *methods: str) -> Part:
+        def lead(scaling: str) -> Measured:
+            ours = 100 * runs.baseline(scaling)["test_accuracy"]
+            theirs = (runs.after(scaling, method, LAST) for method in methods)
+            return Measured.least(Measured.mean(ours - scores) for scores in theirs)
 
-_LIKE_RULE = "SA is like RHC if the 95% interval of their difference lies within 2 points of zero."
-_LEAD_RULE = (
-    "The 95% interval of the lead must lie from 3.5 to 14 points, a factor of two around 7."
-)
+        rival = "the better of the two" if len(methods) > 1 else "it"
+        measure = f"Lead in test accuracy over {rival} (points, over splits)"
+        says = f"backpropagation matches or beats {rivals}"
+        return _part(runs, ("B1",), says, measure, above(-TOLERANCE), lead)
 
-CLAIMS = [
-    ClaimTest(
+    reaches = _part(
+        runs,
+        ("B1",),
+        "backpropagation reaches the reported scores",
+        "Least margin over the three reported scores (points, over splits)",
+        above(-TOLERANCE),
+        margin,
+        reported=0,
+    )
+    return Claim(
         "B1",
-        "Backpropagation reaches 90% on Spambase, and matches or beats every search",
-        "94.0% train, 90.2% test, ROC area 0.915.",
-        "Each score's 95% interval must lie above the reported score less 2 points, which is "
-        "the sampling error of 920 test rows. The interval of each lead, over seeds and test "
-        "rows, must lie above -1 point.",
-        on_run(
-            "nn_weights",
-            _backpropagation,
-            {
-                "original": {
-                    "original_epochs": 100,
-                    "iterations": 10_000,
-                    "genetic_iterations": 1000,
-                },
-                "fair": {"budget": 10_000, "epochs": 30},
-            },
-            _obstacle,
+        "Backpropagation sorts 90% of emails correctly, and matches or beats every search",
+        "Section 1.1: 94.0% on the training rows, 90.2% on the test rows and a ROC area of 0.915. "
+        "Section 1.5: its results are better than the searches', or comparable.",
+        f"Backpropagation runs for {EPOCHS} epochs, and each search for {LAST:,} iterations. A "
+        f"score or a lead may fall short by {_POINTS}. A point of ROC area is 0.01.",
+        (
+            reaches,
+            matches("hill climbing and annealing", "RHC", "SA"),
+            matches("the genetic algorithm", "GA"),
         ),
-    ),
-    ClaimTest(
+    )
+
+
+def _hill_climbing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
+    def reaches(says: str, iterations: int, allowed: Range, reported: float) -> Part:
+        def accuracy(scaling: str) -> Measured:
+            return Measured.mean(runs.after(scaling, "RHC", iterations))
+
+        measure = f"Test accuracy after {iterations:,} iterations (%, over splits)"
+        return _part(runs, ("B2",), says, measure, allowed, accuracy, reported=reported)
+
+    paces = _paces(seconds, "RHC")
+    linear = Part(
+        "hill climbing's time grows in step with its iterations",
+        "ABAGAIL's time for a late iteration over that for an early one (over runs)",
+        loosely(1),
+        (),
+        {(): Cell(_ratio(mean_interval(np.log(paces.iloc[:, -1] / paces.iloc[:, 0]))))},
+        reported=1,
+        logarithmic=True,
+    )
+    return Claim(
         "B2",
-        "RHC rises from about 60% to over 90%, in time linear in iterations",
-        "About 60% at 500 iterations, and over 90% at 10,000.",
-        "The 95% interval of mean test accuracy must lie from 50% to 70% at 500 iterations, "
-        "and above 90% at 10,000. That of the slope of log time on log iterations must lie "
-        "from 0.8 to 1.2.",
-        on_run(
-            "nn_weights",
-            _hill_climbing,
-            {"original": {"iterations": 10_000}, "fair": {"budget": 10_000}},
-            _obstacle,
+        "Hill climbing rises from about 60% to over 90% correct, in time linear in its iterations",
+        f"Section 1.2: means of {TRIALS} trials, from {FIRST} to {LAST:,} iterations.",
+        f'"Around 60%" allows 50% to 70%, and every bound gives way by {_POINTS}. The times are '
+        "those of ABAGAIL itself, over its first 1,000 iterations on unscaled inputs.",
+        (
+            reaches("hill climbing starts near 60%", FIRST, around(60, 10 + TOLERANCE), 60),
+            reaches("hill climbing ends above 90%", LAST, above(90 - TOLERANCE), 90),
+            linear,
         ),
-    ),
-    ClaimTest(
+    )
+
+
+def _rivals_lead(runs: NetworkRuns, scaling: str, grid: pd.DataFrame, cell: dict) -> Measured:
+    return lead_of_best_rival(grid, (*cell.values(),), runs.after(scaling, "RHC", LAST))
+
+
+def _annealing(runs: NetworkRuns) -> Claim:
+    def rival(scaling: str, extent: str) -> Measured:
+        grid = runs.grid(scaling, "SA", GRID)
+        if extent == "upward":
+            grid = grid[[c for c in grid if min(np.subtract(c, [*ANNEALING_CELL.values()])) >= 0]]
+        return _rivals_lead(runs, scaling, grid, ANNEALING_CELL)
+
+    def gap(scaling: str) -> Measured:
+        return Measured.mean(runs.after(scaling, "SA", LAST) - runs.after(scaling, "RHC", LAST))
+
+    best = _part(
+        runs,
+        ("B3", "annealing_grid"),
+        "no other setting of annealing is clearly better than the reported one",
+        f"Lead of the best other setting after {GRID:,} iterations (points, over splits)",
+        Range(high=TOLERANCE),
+        rival,
+    )
+    alike = _part(
+        runs,
+        ("B3",),
+        "annealing ends about as well as hill climbing",
+        f"Annealing's lead in test accuracy after {LAST:,} iterations (points, over splits)",
+        around(0, TOLERANCE),
+        gap,
+        reported=0,
+    )
+    return Claim(
         "B3",
-        "SA is best at temperature 1e9 and cooling 0.92, and performs like RHC",
-        "The best cell of a grid at 6,000 iterations.",
-        {
-            "original": f"{GRID_RULE} {_LIKE_RULE}",
-            "fair": "The likeness alone, between the tuned algorithms.",
-        },
-        on_run(
-            "nn_weights",
-            _annealing,
-            {
-                "original": {"iterations": 10_000, "annealing_grid_iterations": 6000},
-                "fair": {"budget": 10_000},
-            },
-            _obstacle,
-        ),
-    ),
-    ClaimTest(
+        "Annealing is best at the reported settings, and performs like hill climbing",
+        f"Section 1.3: temperature 1e9 and cooling 0.92 are the best found at {GRID:,} iterations, "
+        "and the two algorithms perform similarly.",
+        f"{_GRID_RULE} Two methods are alike within {_POINTS}.",
+        (best, alike),
+    )
+
+
+def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
+    def rival(scaling: str, iterations: int) -> Measured:
+        return _rivals_lead(runs, scaling, runs.grid(scaling, "GA", iterations), GENETIC_CELL)
+
+    def mutation(scaling: str, iterations: int) -> Measured:
+        grid = runs.grid(scaling, "GA", iterations).dropna()
+        if grid.empty or not {0.02, 0.04} <= set(grid.columns.unique("mutate")):
+            return Measured.mean(pd.Series())
+        more, less = (grid.xs(ratio, axis=1, level="mutate") for ratio in (0.04, 0.02))
+        return Measured.mean((more - less).mean(axis=1))
+
+    def lead(scaling: str) -> Measured:
+        genetic, climbing, annealing = (runs.after(scaling, m, EARLY) for m in ("GA", "RHC", "SA"))
+        return Measured.mean(genetic - (climbing + annealing) / 2)
+
+    best = _part(
+        runs,
+        ("B4", "grid_iterations"),
+        "no other setting of the genetic algorithm is clearly better than the reported one",
+        "Lead of the best other setting (points, over splits)",
+        Range(high=TOLERANCE),
+        rival,
+    )
+    mutating = _part(
+        runs,
+        ("B4", "grid_iterations"),
+        "the rate of mutation matters much",
+        "Mean gain from doubling the mutation ratio in the grid (points, over splits)",
+        above(TOLERANCE),
+        mutation,
+    )
+    leads = _part(
+        runs,
+        ("B4",),
+        "the genetic algorithm leads early by about 7 points",
+        f"Lead over the mean of the other two after {EARLY:,} iterations (points, over splits)",
+        loosely(7),
+        lead,
+        reported=7,
+    )
+    costs = Part(
+        "the genetic algorithm takes about 100 times as long",
+        f"ABAGAIL's time for {EARLY:,} iterations, over that of the other two (over runs)",
+        loosely(100),
+        factors_of("B4", "timed_loop"),
+        {(loop,): Cell(cost_ratio(seconds, loop == "logged")) for loop in ("search", "logged")},
+        reported=100,
+        logarithmic=True,
+    )
+    return Claim(
         "B4",
-        "GA is best at ratios (0.1, 0.04, 0.04), leads early, and costs far more",
-        "About 7 points ahead at 1,000 iterations, in 100 times the time.",
-        {
-            "original": f"{GRID_RULE} {_LEAD_RULE} Time depends on the implementation, so its "
-            "ratio need only exceed 25.",
-            "fair": "The lead alone, at 1,000 evaluations each.",
-        },
-        on_run(
-            "nn_weights",
-            _genetic,
-            {
-                "original": {"iterations": 1000, "genetic_iterations": 1000, "genetic_seeds": 5},
-                "fair": {"budget": 10_000},
-            },
-            _obstacle,
-        ),
-    ),
-    ClaimTest(
+        "The genetic algorithm is best at the reported settings, leads early, and costs far more",
+        "Section 1.4: the ratios (0.1, 0.04, 0.04) are the best of 30, and the mutation ratio "
+        f"seems to make a huge difference. At {EARLY:,} iterations it is about 7 points ahead of "
+        "the other two, in 100 times their time.",
+        f'{_GRID_RULE} A "huge" difference need only exceed {_POINTS}. The times are those of '
+        "ABAGAIL itself on unscaled inputs. Each generation costs the same, so the genetic "
+        "algorithm's are extended from its first three.",
+        (best, mutating, leads, costs),
+    )
+
+
+def _paces(seconds: pd.DataFrame, method: str) -> pd.DataFrame:
+    """Each run's seconds for an iteration, in the stretch that ends at each checkpoint."""
+    rows = seconds[seconds["method"] == method]
+    spent = rows.pivot(index="seed", columns="iteration", values="cpu_seconds")
+    return pd.DataFrame(np.diff(spent, prepend=0), spent.index, spent.columns) / np.diff(
+        spent.columns, prepend=0
+    )
+
+
+def cost_ratio(seconds: pd.DataFrame, logged: bool) -> Estimate:
+    """The GA's time over RHC's and SA's. Logging the error costs as much as an iteration of RHC."""
+    logging = logged * _paces(seconds, "RHC").iloc[:, -1].mean()
+
+    def log_time(method: str) -> pd.Series:
+        paces = _paces(seconds, method)
+        stretches = np.diff([0, *paces.columns[:-1], EARLY])
+        return np.log(paces @ stretches + EARLY * logging)
+
+    return _ratio(difference_interval(log_time("GA"), pd.concat(map(log_time, ["RHC", "SA"]))))
+
+
+def _ratio(logs: Estimate) -> Estimate:
+    return Estimate(*np.exp([logs.value, logs.low, logs.high]).tolist())
+
+
+def _overfitting(runs: NetworkRuns) -> Claim:
+    def fall(scaling: str) -> Measured:
+        curves = runs.accuracies(scaling, "GA").reindex(columns=range(FIRST, LAST + 1, FIRST))
+        return Measured.mean(falls(curves.dropna()))
+
+    part = _part(
+        runs,
+        ("B5",),
+        "the genetic algorithm gets worse on new emails as it trains on",
+        "Greatest fall in test accuracy between two checkpoints (points, over splits)",
+        above(TOLERANCE),
+        fall,
+        # The claim is an inference, which a lucky fall in the report's own runs would not save.
+        excuse=lambda found, _: "it does fall, though by less" * (found.estimate.low > 0),
+    )
+    return Claim(
         "B5",
-        "GA overfits: its test accuracy peaks, then falls",
-        "A peak and a decline within 10,000 iterations.",
-        "The 95% interval of the fall from the peak to the last checkpoint must lie above 1 "
-        "point. Each run's peak is the checkpoint at which the other runs' mean is highest.",
-        on_run(
-            "nn_weights",
-            _overfitting,
-            {
-                "original": {"genetic_iterations": 10_000, "genetic_seeds": 5},
-                "fair": {"budget": 50_000},
-            },
-            _obstacle,
-        ),
-    ),
-]
+        "The genetic algorithm overfits: its test accuracy peaks, then falls",
+        "Section 1.4: it seems to reach a maximum and then become worse, a sign of overfitting.",
+        f"The report names no iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
+        f"the fall, which must exceed {_POINTS}. For each split they are the two between which the "
+        "other splits fall most. A smaller fall that is certain rejects nothing.",
+        (part,),
+    )

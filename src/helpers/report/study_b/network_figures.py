@@ -1,4 +1,4 @@
-"""The figures of the chapter on a network's weights."""
+"""The figures of a run of `nn_weights`."""
 
 from typing import Any
 
@@ -48,23 +48,12 @@ def labels(results: Trainings) -> Axes:
     return axes
 
 
-def train_and_test(results: Trainings) -> list[Axes]:
-    """Each search's accuracy by iterations, on one scale, and then their times."""
-    look = {"y": "accuracy", "xscale": "linear", **_above_guessing(results)}
-    panels = [
-        plots.loss_curves(_curves(results, method), "iterations", panel(), title=method, **look)
-        for method in SEARCHES
-    ]
-    look = {"y": "elapsed_seconds", "ylabel": "Seconds", "yscale": "log", "title": "Time"}
-    return [*panels, plots.convergence(_curves(results, *SEARCHES), "iterations", panel(), **look)]
-
-
 def overview(results: Trainings) -> list[Axes | Figure]:
     """Test accuracy by each measure of cost, and of every finished run."""
     look = {"y": "test_accuracy", **_above_guessing(results)}
     panels = [
         plots.convergence(_curves(results), by, panel(), title=f"By {by}", **look)
-        for by in (["evaluations", "seconds"] if results.fair else ["iterations", "evaluations"])
+        for by in ("evaluations", "seconds")
     ]
     panels.append(_accuracies(results.runs[results.runs["method"] != FLOOR], "Each run's result"))
     roc = results.run.table("roc", results.protocol)
@@ -76,22 +65,6 @@ def _accuracies(runs: pd.DataFrame, title: str, **options: Any) -> Axes:
     return plots.final_results(
         runs, "test_accuracy", panel(), estimate=mean_interval, title=title, **options
     )
-
-
-def grids(run: ShownRun) -> list[Axes]:
-    """Mean test accuracy in the report's two grids."""
-    settings: dict[str, Any] = {
-        "annealing_grid": ("cooling", "temperature"),
-        "genetic_grid": (["mate", "mutate"], "population"),
-    }
-    return [
-        plots.heat_map(
-            run.table(name), x, y, "test_accuracy", panel(), estimator="mean", title=title
-        )
-        for (name, (x, y)), title in zip(
-            settings.items(), ("SA: test accuracy", "GA: test accuracy"), strict=True
-        )
-    ]
 
 
 def losses(results: Trainings) -> list[Axes]:

@@ -1,12 +1,11 @@
-"""The results of training the network under one protocol."""
+"""The results of `nn_weights`, which trains the network on one split, and of its ablations."""
 
 import numpy as np
 import pandas as pd
 
-from helpers.optimization.sweeps.ranking import AccuracyRanking, by_method
+from helpers.optimization.sweeps.ranking import AccuracyRanking, by_method, named
 from helpers.report.shown import ShownRun
 from helpers.statistics import (
-    Estimate,
     difference_interval,
     holm,
     mean_interval,
@@ -18,17 +17,12 @@ from helpers.text import counted, listing
 
 GRADIENTS = "Backpropagation"
 SEARCHES = ("RHC", "SA", "GA")
-# The report's table of backpropagation.
-REPORTED = {"train_accuracy": 0.940043, "test_accuracy": 0.902133, "roc_area": 0.915}
-REPORTED_SECONDS = 19.82
-_HEADINGS = {"train_accuracy": "Train", "test_accuracy": "Test", "roc_area": "ROC area"}
 _FORMATS = {"Train": ".1%", "Test": ".1%", "ROC area": ".3f"}
 
 
 class Trainings(AccuracyRanking):
     def __init__(self, run: ShownRun, protocol: str) -> None:
-        self.run, self.protocol, self.fair = run, protocol, protocol == "fair"
-        self.cost = "evaluations" if self.fair else "iterations"
+        self.run, self.protocol = run, protocol
         super().__init__(run.table("runs", protocol), run.table("test_rows", protocol))
 
     def curves(self, method: str, column: str = "test_accuracy") -> pd.DataFrame:
@@ -52,19 +46,14 @@ class Trainings(AccuracyRanking):
         """A sentence on the number and length of the runs."""
         p = self.run.parameters
         seeds, epochs = counted(p["seeds"], "seed"), int(self.final(GRADIENTS, "iterations").max())
-        if self.fair:
-            return (
-                f"Each search then gets {seeds} of {p['budget']:,} evaluations, and "
-                f"backpropagation {seeds} of {counted(epochs, 'epoch')}."
-            )
         return (
-            f"RHC and SA get {seeds} of {p['iterations']:,} iterations, backpropagation {seeds} of "
-            f"{counted(epochs, 'epoch')}, and the GA {counted(p['genetic_seeds'], 'seed')} of "
-            f"{p['genetic_iterations']:,} iterations. The report averages 3 runs of up to 10,000."
+            f"Each search then gets {seeds} of {p['budget']:,} evaluations, and "
+            f"backpropagation {seeds} of {counted(epochs, 'epoch')}."
         )
 
-    def price(self) -> str:
-        """A sentence on what it costs to reach the lowest validation loss that all methods do."""
+    def _prices(self) -> tuple[float, float, str, float]:
+        """The lowest validation loss that all methods reach, backpropagation's evaluations until
+        then, and the quickest search with its own."""
         losses = {m: self.curves(m, "validation_loss").median() for m in (GRADIENTS, *SEARCHES)}
         level = max(loss.min() for loss in losses.values())
         needs = {
@@ -72,10 +61,26 @@ class Trainings(AccuracyRanking):
             for method, loss in losses.items()
         }
         rival = min(SEARCHES, key=needs.__getitem__)
+        return level, needs[GRADIENTS], rival, needs[rival]
+
+    def price(self) -> str:
+        """A sentence on what it costs to reach the lowest validation loss that all methods do."""
+        level, gradients, rival, search = self._prices()
         return (
             f"To bring the median validation loss down to {level:.3f}, which all four do, "
-            f"backpropagation needs the equivalent of {needs[GRADIENTS]:,.0f} evaluations, and the "
-            f"quickest search, {rival}, about {float(f'{needs[rival]:.2g}'):,.0f}."
+            f"backpropagation needs the equivalent of {gradients:,.0f} evaluations, and the "
+            f"quickest search, {rival}, about {_roughly(search)}."
+        )
+
+    def in_plain_words(self) -> str:
+        """The fair comparison's finding, for a newcomer."""
+        _, gradients, _, search = self._prices()
+        best = max(map(self.typical, SEARCHES))
+        return (
+            f"Tuned alike, a network trained by the best blind search sorts {best:.1%} of new "
+            f"emails correctly, and one trained by backpropagation {self.typical(GRADIENTS):.1%}. "
+            "For the same progress, the quickest search needs about "
+            f"{_roughly(search / gradients)} times as many evaluations."
         )
 
     def are_level(self) -> bool:
@@ -101,15 +106,6 @@ class Trainings(AccuracyRanking):
         table.attrs["formats"] = _FORMATS
         return table
 
-    def beside_the_report(self) -> pd.DataFrame:
-        """The report's table of backpropagation, and ours."""
-        ours = [mean_interval(self.final(GRADIENTS, column)) for column in REPORTED]
-        seconds = np.median(self.final(GRADIENTS, "run_seconds"))
-        rows = [("Report", *REPORTED.values(), REPORTED_SECONDS), ("Ours", *ours, seconds)]
-        table = pd.DataFrame(rows, columns=["Source", *_HEADINGS.values(), "Seconds"])
-        table.attrs["formats"] = _FORMATS
-        return table
-
     def leads(self) -> pd.DataFrame:
         """Backpropagation against each search."""
         others = [method for method in self.ranking if method != GRADIENTS]
@@ -129,10 +125,9 @@ class Trainings(AccuracyRanking):
         }
         return table
 
-    def cells(self, name: str, settings: list[str]) -> dict[tuple, np.ndarray]:
-        """The test accuracies in each cell of one of the report's grids."""
-        groups = self.run.table(name).groupby(settings)["test_accuracy"]
-        return {cell: values.to_numpy() for cell, values in groups}
+
+def _roughly(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}"
 
 
 def restarts_finding(run: ShownRun) -> str:
@@ -146,32 +141,19 @@ def restarts_finding(run: ShownRun) -> str:
     return f"Adding a restart changes its test accuracy {listing(changes)}."
 
 
-class Preparations:
-    """Scaling and duplicates, over repeated splits."""
-
-    def __init__(self, run: ShownRun) -> None:
-        cases = ["method", "scaling", "duplicates_together"]
-        self.scores = run.table("preparations").pivot(
-            index="seed", columns=cases, values="test_accuracy"
-        )
-        share = run.parameters["test_share"]
-        self.test_to_train, self.scaling = share / (1 - share), run.parameters["scaling"]
-
-    def _corrected(self, values: pd.Series) -> Estimate:
-        return nadeau_bengio(values, self.test_to_train)[0]
-
-    def table(self) -> pd.DataFrame:
-        rows: dict[tuple, dict] = {}
-        for (method, scaling, together), values in self.scores.items():
-            labels = {"Scaling": scaling, "Duplicates": "on one side" if together else "anywhere"}
-            rows.setdefault((scaling, together), labels)[method] = self._corrected(values)
-        return pd.DataFrame(rows.values())
-
-    def effect(self, method: str, before: tuple[str, bool], after: tuple[str, bool]) -> str:
-        """What a change does to a method's test accuracy, as the end of a sentence."""
-        change = self._corrected(self.scores[(method, *after)] - self.scores[(method, *before)])
-        if change.low > 0:
-            return f"gains {change * 100:z.1f} points"
-        if change.high < 0:
-            return f"loses {-change * 100:z.1f} points"
-        return f"changes by {change * 100:+z.1f} points, which may be chance"
+def duplicates_finding(run: ShownRun) -> str:
+    """Sentences on what keeping equal rows on one side of the split does to test accuracy."""
+    p, runs = run.parameters, run.table("preparations")
+    scores = runs[runs["scaling"] == p["scaling"]].pivot(
+        index="seed", columns=["method", "duplicates_together"], values="test_accuracy"
+    )
+    changes = []
+    for method in ("RHC", GRADIENTS):
+        differences = 100 * (scores[method, True] - scores[method, False])
+        change, _ = nadeau_bengio(differences, p["test_share"] / (1 - p["test_share"]))
+        chance = " (which may be chance)" * (change.low <= 0 <= change.high)
+        changes.append(f"that of {named(method)} by {change:+z.1f} points{chance}")
+    return (
+        f"Over {counted(len(scores), 'split')} of scaled inputs, keeping equal rows on one side "
+        f"changes the test accuracies: {listing(changes)}."
+    )
