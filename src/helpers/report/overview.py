@@ -15,10 +15,9 @@ from .claims import PROTOCOLS, Verdict, exceeds
 from .shown import load_run
 from .study_a import across, controls, scores
 from .study_a.source import SETUPS, run_of, search_size
-from .study_b.contest import FLOOR, Contest
+from .study_b.contest import FLOOR, PROBLEMS, Contest
 from .study_b.trainings import GRADIENTS, Trainings
 
-PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
 _ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.INCONCLUSIVE: "inconclusive"}
 
 
@@ -51,7 +50,7 @@ def leaders() -> str:
     found = []
     for title, contest in contests().items():
         first = contest.ranking[0]
-        tied = [m for m in contest.ranking[1:] if contest.beats(first, m) != Verdict.HOLDS]
+        tied = [m for m in contest.ranking[1:] if contest.order(first, m) < 1]
         if len(tied) < len(contest.methods) - 2:
             found.append(f"{listing([first, *tied], 'or')} on {title}")
     if not found:
@@ -122,7 +121,7 @@ def simpler_rivals() -> str:
     found = []
     for title, contest in contests().items():
         single = [m for m in ("RHC", "SA") if {m, "GA"} <= set(contest.methods)]
-        if better := [m for m in single if contest.beats(m, "GA") == Verdict.HOLDS]:
+        if better := [m for m in single if contest.order(m, "GA") > 0]:
             found.append(f"on {title} by {listing(better)}")
     if not found:
         return "Here neither hill climbing nor annealing clearly beats the GA on any problem."

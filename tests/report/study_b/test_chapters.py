@@ -25,6 +25,7 @@ def chapters(render_pages, tmp_path, monkeypatch):
     def chapters():
         texts = {f"study_b/{p.stem}": p.read_text() for p in (ROOT / "book/study_b").glob("*.md")}
         linked = {"deviations": "(deviations)=\n# Deviations", "docs/benchmarks": "# Benchmarks"}
+        linked["verdicts"] = "(verdicts)=\n# Verdicts"
         html = render_pages(texts | linked) / "study_b"
         read = {name: (html / f"{name}.html").read_text() for name in EXPERIMENTS}
         return {name: BeautifulSoup(page, "html.parser").article for name, page in read.items()}
@@ -32,12 +33,12 @@ def chapters(render_pages, tmp_path, monkeypatch):
     return chapters
 
 
-def test_without_runs_every_claim_is_shown_as_inconclusive(chapters):
+def test_without_runs_every_claim_is_still_shown(chapters):
     built = chapters()
     assert all("There is no run" in page.text for page in built.values())
     boxes = [box["id"] for page in built.values() for box in page.select(".claim")]
     assert boxes == [f"claim-b{number}" for number in range(1, 9)]
-    assert [claim.verdict for claim in study_b.claims("B6", "B7", "B8")] == ["inconclusive"] * 6
+    assert {claim.verdict for claim in study_b.claims("B7", "B8")} == {"too little evidence"}
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,7 @@ def test_a_partial_run_shows_what_it_has(chapters, execute, tmp_path, changes, m
     for name in EXPERIMENTS:
         small = {} if name == "nn_weights" else {"size": 12, "engine_seeds": 0}
         execute(name, tmp_path / "results/smoke" / name, **small, **changes)
+    execute("tsp_cities", tmp_path / "results/smoke/tsp_cities")
     for page in chapters().values():
         assert f"does not include the {missing} protocol" in page.text
         assert page.select("table.computed")

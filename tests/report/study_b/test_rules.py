@@ -1,4 +1,4 @@
-"""The rules of the claims, on made-up results whose right answer is known."""
+"""The fair protocol's findings, on made-up results whose right answer is known."""
 
 import math
 
@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers.report import ShownRun, Verdict
-from helpers.report.study_b import discrete_claims, targets
+from helpers.report import ShownRun
+from helpers.report.study_b import targets
 from helpers.report.study_b.contest import Contest
-
-B6, B7, B8 = discrete_claims.CLAIMS
+from helpers.report.study_b.moves import Moves
 
 
 class MadeUp(ShownRun):
@@ -26,22 +25,12 @@ class MadeUp(ShownRun):
         facts = {"size": 50, "threshold": None, "units": "Fitness"}
         self.info = {"problem": facts | {"maximize": maximize, "optimum": optimum}}
         self.parameters = {"problem": "tsp", "budget": 10**5, "seeds": 12} | parameters
-        self.parameters.setdefault("algorithms", discrete_claims.ALGORITHMS)
 
     def has(self, name, protocol=None):
         return name in self.tables and protocol != "original"
 
     def table(self, name, protocol=None):
         return self.tables[name]
-
-
-@pytest.fixture
-def judge_b7(monkeypatch):
-    def judge(run, protocol):
-        monkeypatch.setattr("helpers.report.claims.load_run", lambda experiment: run)
-        return B7.judge(protocol)
-
-    return judge
 
 
 def runs_around(means, seeds=12, **columns):
@@ -52,35 +41,36 @@ def runs_around(means, seeds=12, **columns):
 
 
 @pytest.mark.parametrize(
-    ("lengths", "verdict", "words"),
+    ("with_swaps", "finding"),
     [
-        ({"GA": 6, "SA": 7, "RHC": 8, "MIMIC": 9}, Verdict.HOLDS, "place GA above each"),
-        ({"GA": 7, "SA": 6, "RHC": 8, "MIMIC": 9}, Verdict.FAILS, "place SA above each"),
-        ({"GA": 6, "SA": 7, "RHC": 9, "MIMIC": 8}, Verdict.FAILS, "place GA above each"),
-        ({"GA": 6, "SA": 6, "RHC": 8, "MIMIC": 9}, Verdict.INCONCLUSIVE, "cannot place"),
+        (
+            {"RHC": 9, "SA": 7},
+            "annealing does best with flips, and hill climbing does best with swaps",
+        ),
+        ({"RHC": 6, "SA": 7}, "annealing does best with flips and swaps"),
+        ({"RHC": 1, "SA": 1}, "annealing does best with flips, and MIMIC does best with swaps"),
+        (
+            {"RHC": 5, "SA": 5},
+            "annealing does best with flips, and no search stands out with swaps",
+        ),
     ],
 )
-def test_the_verdict_and_the_prose_follow_the_winner(judge_b7, lengths, verdict, words):
-    run = MadeUp({"runs": runs_around(lengths | {"Random search": 20})}, maximize=False)
-    assert judge_b7(run, "fair").verdict == verdict
-    assert words in Contest(run, "fair").outcome()
+def test_the_finding_names_the_winner_with_each_move(with_swaps, finding):
+    means = {"flip": {"RHC": 6, "SA": 7}, "swap": with_swaps, "": {"MIMIC": 5, "Random search": 0}}
+    runs = pd.concat(runs_around(x, move=move, variant=move) for move, x in means.items())
+    assert Moves(MadeUp({"moves": runs})).finding() == finding
 
 
-@pytest.mark.parametrize(
-    ("parameters", "protocol", "reason"),
-    [
-        ({"seeds": 4}, "fair", "seeds = 4"),
-        ({"budget": 1000}, "fair", "budget = 1,000"),
-        ({"problem": "mine.tsp"}, "fair", "another problem"),
-        ({"algorithms": ["genetic"]}, "fair", "leaves out"),
-        ({}, "original", "Not run"),
-    ],
-)
-def test_an_unfit_run_is_inconclusive_and_says_why(judge_b7, parameters, protocol, reason):
-    runs = runs_around({"GA": 6, "SA": 7, "RHC": 8, "MIMIC": 9})
-    claim = judge_b7(MadeUp({"runs": runs}, maximize=False, **parameters), protocol)
-    assert claim.verdict == Verdict.INCONCLUSIVE
-    assert reason in claim.ours
+def test_instances_are_compared_in_pairs_by_their_gaps():
+    # SA is a little better on each map, but the maps differ far more.
+    optima, hardness = np.arange(1.0, 13), np.linspace(1.1, 2, 12)
+    lengths = np.concatenate([optima * hardness * 1.01, optima * hardness])
+    runs = runs_around({"RHC": 0, "SA": 0}, best_fitness=lengths, move="swap", variant="swap")
+    runs["problem"] = runs["seed"].map("map {}".format)
+    moves = Moves(MadeUp({"instances": runs.iloc[::-1]}, False, optimum=np.tile(optima[::-1], 2)))
+    assert (moves.leaders(), moves.scale) == ({"swaps": ["SA"]}, "12 instances")
+    assert moves.table().loc["SA", "With swaps"].value == pytest.approx(55)
+    assert not Moves(MadeUp({}))
 
 
 def test_of_runs_at_the_optimum_the_quicker_wins():
@@ -88,7 +78,7 @@ def test_of_runs_at_the_optimum_the_quicker_wins():
     runs = runs_around({"RHC": 0, "SA": 0}, best_fitness=9.0, stopped="target", evaluations=spent)
     contest = Contest(MadeUp({"runs": runs}, optimum=9), "fair")
     assert contest.ranking == ["SA", "RHC"]
-    assert contest.beats("RHC", "SA") == Verdict.FAILS
+    assert contest.order("RHC", "SA") == -1
 
 
 @pytest.mark.parametrize(

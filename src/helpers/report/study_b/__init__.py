@@ -1,12 +1,10 @@
 """The figures, tables and claims of the chapters on randomized optimization."""
 
-from typing import Any
-
-from helpers.report.claims import judge_all
+from helpers.report.judging import Claim
 
 from . import discrete_claims, network_claims
 
 
-def claims(*ids: str) -> list[Any]:
+def claims(*ids: str) -> list[Claim]:
     """Judge claims B1 to B8, or those named."""
-    return [*network_claims.claims(*ids), *judge_all(discrete_claims.CLAIMS, *ids)]
+    return [*network_claims.claims(*ids), *discrete_claims.claims(*ids)]

@@ -1,15 +1,14 @@
 """The algorithms' results on a discrete problem under one protocol, and who beats whom."""
 
-import numpy as np
 import pandas as pd
 
 from helpers.optimization.sweeps.ranking import Ranking
-from helpers.report.claims import Verdict, all_of
 from helpers.report.shown import ShownRun
 from helpers.statistics import interquartile_mean, probability_of_improvement, robust_mean
 from helpers.text import counted, listing, short_number
 
 REPORTED_ITERATIONS = [500, 1000, 2500, 5000, 10_000, 25_000]
+PROBLEMS = {"flipflop": "FlipFlop", "tsp": "TSP", "four_peaks": "FourPeaks"}
 FLOOR = "Random search"
 
 
@@ -34,37 +33,11 @@ class Contest(Ranking):
     def rows(self, table: str) -> pd.DataFrame:
         return labelled(self.run, table, self.protocol)
 
-    def beats(self, first: str, second: str) -> Verdict:
-        """Holds or fails if the corrected test separates the two."""
-        return {1: Verdict.HOLDS, 0: Verdict.INCONCLUSIVE, -1: Verdict.FAILS}[
-            self.order(first, second)
-        ]
-
-    def rivals(self, method: str) -> list[str]:
-        """The other algorithms, best first, without random search."""
-        return [other for other in self.ranking if other not in (method, FLOOR)]
-
-    def is_best(self, method: str) -> Verdict:
-        return all_of(self.beats(method, other) for other in self.rivals(method))
-
-    def is_worst(self, method: str) -> Verdict:
-        return all_of(self.beats(other, method) for other in self.rivals(method))
-
     def curves(self, method: str, column: str) -> pd.DataFrame:
         """A column at each checkpoint, with a row per seed."""
         curves = self.run.table("curves", self.protocol)
         rows = curves[curves["method"] == method]
         return rows.pivot(index="seed", columns="checkpoint", values=column)
-
-    def cooled(self, hottest: float = np.inf) -> dict[float, np.ndarray]:
-        """SA's final fitness at each cooling factor that leaves it no hotter than `hottest`."""
-        curves = self.rows("cooling")
-        ends = curves[curves["checkpoint"] == curves["checkpoint"].max()].groupby("cooling")
-        return {
-            factor: runs[self.column].to_numpy()
-            for factor, runs in ends
-            if runs["current_temperature"].min() <= hottest
-        }
 
     @property
     def settings(self) -> str:
@@ -93,10 +66,6 @@ class Contest(Ranking):
             f"every run after {spent:,} evaluations, and the order by the best state so far is "
             f"{Ranking(best.assign(stopped='')).in_order()}."
         )
-
-    @property
-    def example_leader(self) -> str:
-        return Ranking(self.rows("examples"), self.column).ranking[0]
 
     def at_example_lengths(self) -> str:
         """A sentence on the order under the unequal lengths of ABAGAIL's examples."""

@@ -10,10 +10,10 @@ from helpers.optimization.sweeps.ranking import by_method
 from helpers.plots.theme import key, panel
 from helpers.report.claims import PROTOCOLS
 from helpers.report.shown import ShownRun
-from helpers.statistics import SIGNIFICANCE, interquartile_mean, rank_test, robust_mean
+from helpers.statistics import SIGNIFICANCE, interquartile_mean, mean_interval, rank_test
 from helpers.text import counted, listing, number
 
-from .contest import FLOOR, Contest, labelled
+from .contest import FLOOR, REPORTED_ITERATIONS, Contest, labelled
 
 
 def overview(contest: Contest) -> list[Axes | Figure]:
@@ -24,7 +24,8 @@ def overview(contest: Contest) -> list[Axes | Figure]:
         for by in ("iterations", "evaluations", "seconds")
     ]
     ends = contest.runs[contest.runs["method"] != FLOOR]
-    panels.append(plots.final_results(ends, y, panel(), title="Where each run ended"))
+    title = "Each run's best" if contest.fair else "Where each run ended"
+    panels.append(plots.final_results(ends, y, panel(), title=title))
     return [key(*panels), *panels]
 
 
@@ -37,11 +38,12 @@ def cooling(contest: Contest) -> Axes:
 
 
 def cooling_table(contests: list[Contest]) -> pd.DataFrame:
-    """SA's final fitness at each cooling factor, with a column for each protocol."""
-    columns = {
-        PROTOCOLS[contest.protocol]: {f"{c:g}": robust_mean(x) for c, x in contest.cooled().items()}
-        for contest in contests
-    }
+    """SA's mean final fitness at each cooling factor, with a column for each protocol."""
+    columns = {}
+    for contest in contests:
+        ends = contest.rows("cooling").query("checkpoint == checkpoint.max()").groupby("cooling")
+        means = {f"{factor:g}": mean_interval(runs[contest.column]) for factor, runs in ends}
+        columns[PROTOCOLS[contest.protocol]] = means
     return pd.DataFrame(columns).rename_axis("Cooling factor")
 
 
@@ -61,6 +63,23 @@ def temperature(run: ShownRun) -> Axes:
 def steps_until(temperature: float, cooling: float, cooled: float) -> float:
     """The iterations that geometric cooling takes to fall from `temperature` to `cooled`."""
     return max(0, round(np.log(cooled / temperature) / np.log(cooling))) if cooling < 1 else np.inf
+
+
+def by_cities(run: ShownRun) -> list[Axes | Figure]:
+    """Progress over the report's range of iterations, on each kind of map."""
+    curves = run.table("curves").drop(columns="problem")
+    in_range = curves["checkpoint"] >= min(REPORTED_ITERATIONS[0], curves["checkpoint"].max() / 10)
+    panels = [
+        plots.convergence(rows, "iterations", panel(), y="fitness", title=f"{kind!s} cities")
+        for kind, rows in curves[in_range].groupby("cities", sort=False)
+    ]
+    return [key(*panels), *panels]
+
+
+def maps_won(run: ShownRun, first: str, second: str) -> str:
+    """On how many maps one method ends with a shorter tour than another."""
+    ends = run.table("runs").pivot(index="problem", columns="method", values="fitness")
+    return f"{(ends[first] < ends[second]).sum()} of {counted(len(ends), 'map')}"
 
 
 def by_size(run: ShownRun, xlabel: str) -> list[Axes | Figure]:

@@ -1,157 +1,224 @@
 """Claims B6 to B8, on FlipFlop, the travelling salesman problem and FourPeaks."""
 
 from collections.abc import Callable
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from helpers.report.claims import ClaimTest, Finding, Part, Verdict, all_of, exceeds, on_run
-from helpers.report.shown import ShownRun
-from helpers.statistics import bootstrap_interval, difference_interval, robust_mean
-from helpers.text import listing, number
+from helpers.optimization.sweeps.ranking import by_method
+from helpers.report.judging import Cell, Claim, Part, Range, above, factors_of, loosely
+from helpers.report.judging.claim import NOT_RUN, Setting
+from helpers.report.shown import load_run
+from helpers.statistics import Estimate, difference_interval
 
-from .contest import Contest
+from . import discrete_measures as measures
+from .contest import REPORTED_ITERATIONS
+from .discrete_measures import EXAMPLE_LENGTHS, METHODS, Samples
 
-ALGORITHMS = {"hill_climbing", "annealing", "genetic", "mimic"}
-ORDER_RULE = (
-    "Best and worst hold if Mann-Whitney tests with Holm's correction separate the algorithm from "
-    "each of the other three at the 5% level, and fail if they put any on the wrong side."
-)
-FROZEN = 0.1
-COOLING_RULE = (
-    f"Of the factors that cool to {FROZEN} within the run, the slowest must end above the fastest "
-    "by a 95% interval."
-)
-MATCH_RULE = (
-    "must be no more than 1% of the optimum below each rival's final mean, by 95% intervals."
-)
-
-
-def _is_the_reported(problem: str, size: int, threshold: int | None = None) -> Callable:
-    def obstacle(run: ShownRun) -> str | None:
-        facts, given = run.info["problem"], run.parameters
-        if (given["problem"], facts["size"], facts["threshold"]) != (problem, size, threshold):
-            return "This run is of another problem than the report's."
-        if not set(given["algorithms"]) >= ALGORITHMS:
-            return "This run leaves out one of the report's algorithms."
-        return None
-
-    return obstacle
+LEAST_RUNS = 10
+LEAST_MAPS, ENOUGH_MAPS = 5, 15
+SPACINGS = {"even": [500, *range(2500, 25_001, 2500)], "growing": REPORTED_ITERATIONS}
+# What a run must have been given, to be of the report's problem with ABAGAIL's settings.
+_STOCK = dict.fromkeys(["original_annealing", "original_genetic", "original_mimic"])
+_REPORTED: dict[str, dict[str, Any]] = {
+    "flipflop": {"problem": "flipflop", "size": 200} | _STOCK,
+    "four_peaks": {"problem": "four_peaks", "size": 200, "threshold": 40} | _STOCK,
+    "tsp_cities": {},
+}
+_COLUMNS = ["method", "seed", "checkpoint", "fitness", "cooling", "cities", "problem", "iterations"]
+_LEAD = "Lead in fitness over the nearest rival"
+_LAG = "Lag in fitness behind the nearest rival"
+_LEAD_RULE = "An algorithm's lead is in the interquartile mean of its final fitness, over runs."
 
 
-def _place(contest: Contest, method: str, best: bool) -> Part:
-    rivals = contest.rivals(method)
-    others = listing(f"{number(contest.typical(other))} for {other}" for other in rivals)
-    figures = f"{robust_mean(contest.finals[method])} against {others}"
-    verdict = contest.is_best(method) if best else contest.is_worst(method)
-    return verdict, f"{method} is {'best' if best else 'worst'}: {figures}."
+def claims(*ids: str) -> list[Claim]:
+    """Judge claims B6 to B8, or those named, on the runs that the book shows."""
+    judges: dict[str, Callable[[], Claim]] = {
+        "B6": lambda: flipflop(
+            measures.abagail_times(), *_tables("flipflop", "curves", "examples", "cooling")
+        ),
+        "B7": lambda: tsp(*_tables("tsp_cities", "curves")),
+        "B8": lambda: four_peaks(*_tables("four_peaks", "curves", "examples")),
+    }
+    return [judge() for name, judge in judges.items() if name in ids or not ids]
 
 
-def _in_brief(contest: Contest, method: str) -> str:
-    rival = contest.rivals(method)[0]
-    ours, theirs = (robust_mean(contest.finals[name]) for name in (method, rival))
-    return f"{method} {ours}; best rival {rival} {theirs}."
+def _tables(experiment: str, *names: str) -> list[pd.DataFrame]:
+    """A run's original rows, or none if it is of something else than the report studied."""
+    run = load_run(experiment)
+    facts = run.parameters | run.info.get("problem", {})
+    is_reported = all(facts.get(name) == x for name, x in _REPORTED[experiment].items())
+    return [
+        run.table(name, "original")
+        if is_reported and run.has(name, "original")
+        else pd.DataFrame(columns=_COLUMNS)
+        for name in names
+    ]
 
 
-def _slower_cooling(contest: Contest) -> Part:
-    ends = contest.cooled(FROZEN) if contest.run.has("cooling", contest.protocol) else {}
-    if len(ends) < 2:
-        return Verdict.INCONCLUSIVE, "Fewer than two cooling factors had time to cool."
-    slow, fast = max(ends), min(ends)
-    gain = difference_interval(ends[slow], ends[fast])
-    text = f"Slower cooling ends higher: a factor of {slow:g} gains {gain:z.1f} over {fast:g}."
-    return exceeds(gain), text
+def _ends(curves: pd.DataFrame, examples: pd.DataFrame) -> dict[Any, Samples]:
+    """Each run's fitness at each length that all four algorithms have."""
+    whole = examples[examples["iterations"] == examples["method"].map(EXAMPLE_LENGTHS)]
+    lengths = {**dict(iter(curves.groupby("checkpoint"))), "examples": whole}
+    found = {length: by_method(rows, "fitness") for length, rows in lengths.items()}
+    return {length: ends for length, ends in found.items() if set(METHODS) <= set(ends)}
 
 
-def _mimic_is_slow(contest: Contest) -> Part:
-    runs = contest.runs
-    seconds = runs["run_seconds"] / (runs["evaluations"] if contest.fair else 1)
-    rival = seconds.groupby(runs["method"]).median()[contest.rivals("MIMIC")].idxmax()
-    ratio = bootstrap_interval(
-        *(seconds[runs["method"] == method] for method in ("MIMIC", rival)),
-        statistic=lambda a, b, axis: np.median(a, axis) / np.median(b, axis),
-    )
-    unit = "an evaluation" if contest.fair else "a run"
-    text = (
-        f"MIMIC is far slower: {unit} takes {ratio} times as long as for {rival}, the next slowest."
-    )
-    return exceeds(ratio, 10), text
+def _cell(estimate: Estimate, *samples: Any, caveat: str = "") -> Cell:
+    is_small = min(map(len, samples)) < LEAST_RUNS
+    return Cell(estimate, f"fewer than {LEAST_RUNS} runs" * is_small, caveat)
 
 
-def _flipflop(run: ShownRun, protocol: str) -> Finding:
-    contest = Contest(run, protocol)
-    parts = [_place(contest, "SA", best=True), _place(contest, "GA", best=False)]
-    parts += [_slower_cooling(contest), _mimic_is_slow(contest)]
-    brief = f"{_in_brief(contest, 'SA')} Last: {contest.rivals('')[-1]}."
-    if not contest.fair:
-        brief += f" At the lengths of ABAGAIL's examples, {contest.example_leader} leads."
-    return brief, parts
+def _leads(ends: dict[Any, Samples], lengths: Any, method: str, sign: int) -> dict[Setting, Cell]:
+    return {
+        (length,): _cell(measures.lead(ends[length], method, sign), *ends[length].values())
+        for length in lengths
+        if length in ends
+    }
 
 
-def _tsp(run: ShownRun, protocol: str) -> Finding:
-    contest = Contest(run, protocol)
-    parts = [_place(contest, "GA", best=True), _place(contest, "MIMIC", best=False)]
-    return f"Length: {_in_brief(contest, 'GA')} Last: {contest.rivals('')[-1]}.", parts
+def flipflop(
+    times: pd.DataFrame, curves: pd.DataFrame, examples: pd.DataFrame, cooling: pd.DataFrame
+) -> Claim:
+    """B6. `times` has the `seconds` of ABAGAIL's own runs, by `java` and `method`."""
+    ends, (length,) = _ends(curves, examples), factors_of("B6", "length")
+    reference = (_length_of_like_times(times, list(length.values)),)
 
+    def place(says: str, measure: str, method: str, sign: int) -> Part:
+        leads = _leads(ends, length.values, method, sign)
+        return Part(says, measure, above(0), (length,), leads, reference=reference, digits="+z.1f")
 
-def _four_peaks(run: ShownRun, protocol: str) -> Finding:
-    contest = Contest(run, protocol)
-    tenth, rivals = contest.limit // 10, contest.rivals("MIMIC")
-    early = contest.curves("MIMIC", contest.column)[tenth]
-    leads = {rival: difference_interval(early, contest.finals[rival]) for rival in rivals}
-    closest = min(rivals, key=lambda rival: leads[rival].value)
-    matches = (
-        all_of(exceeds(lead, -0.01 * contest.facts["optimum"]) for lead in leads.values()),
-        f"MIMIC needs a tenth: its mean after {tenth:,} {contest.cost}, less that of {closest} "
-        f"after {contest.limit:,}, is {leads[closest]:z.1f}.",
-    )
-    brief = _in_brief(contest, "MIMIC")
-    if not contest.fair:
-        brief += f" At a tenth, MIMIC has {number(early.mean())}. {tenth_by_length(contest)}"
-    return brief, [_place(contest, "MIMIC", best=True), matches]
-
-
-def tenth_by_length(contest: Contest) -> str:
-    """A sentence on the lengths of run at which MIMIC's mean needs a tenth of the iterations."""
-    means = {method: contest.curves(method, contest.column).mean() for method in contest.methods}
-    mimic = means.pop("MIMIC")
-    lengths = [n for n in sorted({5000, 10_000, contest.limit}) if {n, n // 10} <= {*mimic.index}]
-    enough = [n for n in lengths if all(mimic[n // 10] >= mean[n] for mean in means.values())]
-    if len(enough) in (0, len(lengths)):
-        return f"A tenth is {'enough' if enough else 'too few'} at each length tried."
-    yes = listing((f"{n:,}" for n in enough), "or")
-    no = listing((f"{n:,}" for n in lengths if n not in enough), "or")
-    return f"A tenth is enough, on average, if runs end at {yes} iterations, but not at {no}."
-
-
-def _needs(iterations: int) -> dict[str, dict[str, int]]:
-    return {"original": {"iterations": iterations}, "fair": {"budget": 50_000}}
-
-
-CLAIMS = [
-    ClaimTest(
-        "B6",
-        "On FlipFlop, SA is best and GA worst, slower cooling ends higher, and MIMIC is far slower",
-        "MIMIC takes about 20 s and the others about 0.5 s, at N = 200.",
-        f"{ORDER_RULE} {COOLING_RULE} Time depends on the implementation, so MIMIC need only "
-        "take 10 times as long as the next slowest: per run as it was run, and per evaluation "
-        "in the fair protocol.",
-        on_run("flipflop", _flipflop, _needs(2000), _is_the_reported("flipflop", 200)),
-    ),
-    ClaimTest(
-        "B7",
-        "On the travelling salesman problem, GA is best and MIMIC worst",
-        "GA leads and MIMIC trails from 500 to 25,000 iterations.",
-        ORDER_RULE,
-        on_run("tsp", _tsp, _needs(25_000), _is_the_reported("tsp", 50)),
-    ),
-    ClaimTest(
-        "B8",
-        "On FourPeaks, MIMIC is best, and matches the others' best in a tenth of the iterations",
-        "A tenth of the iterations, at N = 200 and T = 40.",
+    best = place("annealing does best", _LEAD, "SA", 1)
+    worst = place("the genetic algorithm does worst", _LAG, "GA", -1)
+    slow = Part(
+        "MIMIC takes about 40 times as long as the others",
+        "MIMIC's time over the next slowest's, in ABAGAIL",
+        loosely(40),
+        factors_of("B6", "java"),
         {
-            "original": f"{ORDER_RULE} MIMIC's mean at a tenth of the iterations {MATCH_RULE}",
-            "fair": "The same, with evaluations in place of iterations.",
+            (java,): Cell(measures.slowdown(by_method(rows, "seconds"), "MIMIC"))
+            for java, rows in times.groupby("java")
         },
-        on_run("four_peaks", _four_peaks, _needs(2000), _is_the_reported("four_peaks", 200, 40)),
-    ),
-]
+        reported=40,
+        digits=".0f",
+        logarithmic=True,
+    )
+    return Claim(
+        "B6",
+        "On a puzzle of alternating bits, annealing does best and the genetic algorithm worst, "
+        "slower cooling helps, and MIMIC is about 40 times slower",
+        "Section 2.1 and Figure 6, for FlipFlop on 200 bits. MIMIC takes close to 20 s, and each "
+        "of the others about 0.5 s. Slower cooling does better, but needs longer to settle.",
+        f"{_LEAD_RULE} The reference length is the one at which ABAGAIL's RHC, SA and GA take "
+        "most nearly the same time, as the report says they did. Cooling factors are compared by "
+        f"their mean once settled, after {EXAMPLE_LENGTHS['SA']:,} iterations. The times are those "
+        "of the Java library, at the lengths of its example.",
+        (best, worst, _slower_cooling(cooling), slow),
+    )
+
+
+def _length_of_like_times(times: pd.DataFrame, lengths: list[Any]) -> Any:
+    """Only MIMIC's rivals count, so the choice looks at no part of the claim."""
+    at_examples = times.groupby("method")["seconds"].median().drop("MIMIC")
+    at_equal_lengths = at_examples / pd.Series(EXAMPLE_LENGTHS)
+
+    def spread(length: Any) -> float:
+        seconds = at_examples if length == "examples" else at_equal_lengths
+        return seconds.max() / seconds.min()
+
+    return min(lengths, key=spread)
+
+
+def _slower_cooling(curves: pd.DataFrame) -> Part:
+    (coolings,), length = factors_of("B6", "coolings"), curves["checkpoint"].max()
+    ends = dict(iter(curves[curves["checkpoint"] == length].groupby("cooling")["fitness"]))
+    measured: dict[Setting, Cell] = {}
+    for pair in coolings.values:
+        fast, slow = map(float, pair.split())
+        if fast in ends and slow in ends:
+            gain, samples = difference_interval(ends[slow], ends[fast]), (ends[slow], ends[fast])
+            unsettled = "too short to settle" * int(length < EXAMPLE_LENGTHS["SA"])
+            measured[pair,] = _cell(gain, *samples, caveat=unsettled)
+    says, measure = "slower cooling ends higher", "Gain in fitness by cooling slowly"
+    return Part(says, measure, above(0), (coolings,), measured, digits="+z.2f")
+
+
+def tsp(curves: pd.DataFrame) -> Claim:
+    """B7. A row of `curves` has the length of a tour on one `problem`, of a kind of `cities`."""
+    scores = {}
+    for cities, rows in curves.groupby("cities"):
+        for spacing, steps in SPACINGS.items():
+            points = rows[rows["checkpoint"].isin(steps)].eval("score = 1 / fitness")
+            if points["checkpoint"].nunique() == len(steps):
+                scores[cities, spacing] = points.pivot_table("score", "problem", "method")
+
+    def part(says: str, measure: str, method: str, sign: int) -> Part:
+        measured: dict[Setting, Cell] = {
+            setting: Cell(
+                measures.lead_by_map(by_map, method, sign),
+                f"fewer than {LEAST_MAPS} maps" * (len(by_map) < LEAST_MAPS),
+                f"fewer than {ENOUGH_MAPS} maps" * (len(by_map) < ENOUGH_MAPS),
+            )
+            for setting, by_map in scores.items()
+        }
+        measure += " the nearest rival, over maps"
+        return Part(says, measure, above(0), factors_of("B7"), measured, digits="+z.1%")
+
+    return Claim(
+        "B7",
+        "On the travelling salesman's route, the genetic algorithm does best and MIMIC worst",
+        "Section 2.2 and Figure 7, for one map and 500 to 25,000 iterations. The GA wins clearly, "
+        "though RHC is ahead at some lengths. MIMIC does worst.",
+        "An algorithm's score on a map is the report's fitness, one over the tour's length, "
+        "averaged over the report's range of iterations. So a rival may lead at some lengths, as "
+        "the report grants. Leads are shares of the rival's score, paired by map.",
+        (
+            part("the genetic algorithm does best", "Lead over", "GA", 1),
+            part("MIMIC does worst", "Lag behind", "MIMIC", -1),
+        ),
+    )
+
+
+def four_peaks(curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
+    """B8."""
+    ends, (length,) = _ends(curves, examples), factors_of("B8")
+    mimic = curves[curves["method"] == "MIMIC"]
+    progress = mimic.pivot(index="seed", columns="checkpoint", values="fitness")
+    shares: dict[Setting, Cell] = {}
+    for end in ends.keys() & length.values.keys():
+        others = [ends[end][rival] for rival in measures.rivals("MIMIC")]
+        needed = measures.iterations_to_match(progress, others)
+        shares[end,] = _cell(needed * (1 / end), progress, *others)
+    says, leads = "MIMIC does best", _leads(ends, length.values, "MIMIC", 1)
+    best = Part(says, _LEAD, above(0), (length,), leads, digits="+z.1f")
+    tenth = Part(
+        "MIMIC matches the others' best in about a tenth of their steps",
+        "Share of the iterations that MIMIC needs",
+        Range(high=loosely(0.1).high),
+        (length,),
+        shares,
+        reported=0.1,
+        digits=".2f",
+        logarithmic=True,
+    )
+    unequal = Part(
+        f"{says} at the unequal lengths of the library's example too",
+        _LEAD,
+        above(0),
+        (),
+        {(): _leads(ends, ["examples"], "MIMIC", 1).get(("examples",), NOT_RUN)},
+        decides=False,
+        digits="+z.1f",
+    )
+    return Claim(
+        "B8",
+        "On a puzzle with four peaks, MIMIC does best, and matches the others "
+        "in a tenth of their steps",
+        "Section 2.3 and Figure 8, for FourPeaks with N = 200 and T = 40. MIMIC wins easily, and "
+        "needs a tenth of the iterations. Given more iterations, the others match it.",
+        f"{_LEAD_RULE} MIMIC matches the others when its own first reaches the best of theirs. A "
+        "tenth allows up to a fifth, and needing less is no fault. The lengths of ABAGAIL's "
+        "example give two rivals 200 times as many iterations, and decide nothing, since the "
+        "report grants that they then catch up.",
+        (best, tenth, unequal),
+    )

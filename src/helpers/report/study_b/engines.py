@@ -14,7 +14,8 @@ from helpers.runs.planning.project import template_folder
 from helpers.statistics import SIGNIFICANCE, holm, probability_of_improvement, rank_test
 from helpers.text import counted, listing
 
-PROBLEMS = {"flipflop": "FlipFlop", "four_peaks": "FourPeaks", "tsp": "TSP"}
+from .contest import PROBLEMS
+
 # What a run's parameters and facts must be, for its problem to be the one that ABAGAIL solved.
 MEASURED: dict[str, dict[str, object]] = {
     "flipflop": {"problem": "flipflop", "size": 200},

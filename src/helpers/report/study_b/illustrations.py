@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from helpers import plots
-from helpers.plots.theme import PALETTE, colour, panel
+from helpers.plots.theme import PALETTE, PANEL_INCHES, colour, panel
 from helpers.report.shown import ShownRun
 from helpers.text import listing, number
 
@@ -97,12 +97,13 @@ def adjacent_shares(run: ShownRun) -> str:
 def final_strings(contest: Contest, alternating: bool = False) -> Axes:
     """Each run's best bit string as a row of pixels, optionally with every second bit inverted."""
     solutions = contest.run.table("solutions", contest.protocol)
-    groups = [solutions[solutions["method"] == method].head(10) for method in contest.ranking]
+    solutions = solutions.sort_values("best_fitness", ascending=False, kind="stable")
+    groups = [solutions[solutions["method"] == method] for method in contest.ranking]
     bits = np.vstack([np.stack(list(group["state"])) for group in groups])
     if alternating:
         bits = bits ^ (np.arange(bits.shape[1]) % 2)
     title = "Fair protocol" if contest.fair else "As it was run"
-    axes = panel("Position", title=title)
+    axes = panel("Position", title=title, size=(PANEL_INCHES[0], 3.6))
     axes.imshow(bits, cmap="Greys", vmin=-0.1, vmax=1.4, aspect="auto", interpolation="none")
     count = len(groups[0])
     axes.set_yticks((np.arange(len(groups)) + 0.5) * count - 0.5, contest.ranking)

@@ -1,7 +1,5 @@
 """What the fair protocol's tuning tried and chose."""
 
-import json
-
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -46,8 +44,12 @@ def effort(run: ShownRun) -> str:
     return f"{grid} on {counted(seeds, 'seed')}"
 
 
-def best_by_move(run: ShownRun, method: str) -> dict[str, float]:
-    """The highest mean fitness among a method's cells with each move."""
-    cells = run.table("tuning").query("method == @method")
-    moves = [json.loads(settings).get("neighbour") for settings in cells["settings"]]
-    return cells["score"].groupby(pd.Series(moves, cells.index)).max().to_dict()
+def edges(run: ShownRun) -> str:
+    """A sentence on whether a wider grid might have done better, if the run recorded that."""
+    found = choices(run).groupby("It lies")["Algorithm"].agg(list)
+    if "not recorded" in found:
+        return ""
+    if "on an open edge" not in found:
+        return "No chosen setting lies on an open edge."
+    names = "; ".join(found["on an open edge"])
+    return f"A wider grid might do better where the choice lies on an open edge: {names}."
