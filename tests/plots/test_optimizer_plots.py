@@ -1,6 +1,7 @@
 """Plots draw the numbers that they name, and leave the user's matplotlib as it was."""
 
 import io
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -135,9 +136,13 @@ assert not {"jax", "keras", "numba"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_a_run_of_the_first_release_is_drawn_in_its_own_direction():
-    run = RunFolder(Path(__file__).parents[2] / "data/published/nn_weights")
-    cells = run.table("tuning").query("method == 'SA'")
+def test_a_run_of_the_first_release_is_drawn_in_its_own_direction(tmp_path):
+    network = RunFolder(Path(__file__).parents[2] / "data/published/nn_weights")
+    info = {key: value for key, value in network.info.items() if key != "checksums"}
+    (tmp_path / "run.json").write_text(json.dumps(info))
+    bare = network.table("tuning").drop(columns=["measure", "maximize"])
+    bare.to_parquet(tmp_path / "tuning.parquet")
+    cells = RunFolder(tmp_path).table("tuning").query("method == 'SA'")
     assert "lower is better" in plots.tuning_map(cells).get_title("left")
     run = RunFolder(Path(__file__).parents[1] / "runs/format-1")
     runs = run.table("runs").query("protocol == 'fair'")

@@ -129,7 +129,7 @@ def _backpropagation(runs: NetworkRuns) -> Claim:
     )
     return Claim(
         "B1",
-        "Backpropagation sorts 90% of emails correctly, and matches or beats every search",
+        "Backpropagation sorts 90% of emails correctly, and matches or beats every search.",
         "Section 1.1: 94.0% on the training rows, 90.2% on the test rows and a ROC area of 0.915. "
         "Section 1.5: its results are better than the searches', or comparable.",
         f"Backpropagation runs for {EPOCHS} epochs, and each search for {LAST:,} iterations. A "
@@ -162,7 +162,7 @@ def _hill_climbing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     )
     return Claim(
         "B2",
-        "Hill climbing rises from about 60% to over 90% correct, in time linear in its iterations",
+        "Hill climbing rises from about 60% to over 90% correct, in time linear in its iterations.",
         f"Section 1.2: means of {TRIALS} trials, from {FIRST} to {LAST:,} iterations.",
         f'"Around 60%" allows 50% to 70%, and every bound gives way by {_POINTS}. The times are '
         "those of ABAGAIL itself, over its first 1,000 iterations on unscaled inputs.",
@@ -207,7 +207,7 @@ def _annealing(runs: NetworkRuns) -> Claim:
     )
     return Claim(
         "B3",
-        "Annealing is best at the reported settings, and performs like hill climbing",
+        "Annealing is best at the reported settings, and performs like hill climbing.",
         f"Section 1.3: temperature 1e9 and cooling 0.92 are the best found at {GRID:,} iterations, "
         "and the two algorithms perform similarly.",
         f"{_GRID_RULE} Two methods are alike within {_POINTS}.",
@@ -266,7 +266,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     )
     return Claim(
         "B4",
-        "The genetic algorithm is best at the reported settings, leads early, and costs far more",
+        "The genetic algorithm is best at the reported settings, leads early, and costs far more.",
         "Section 1.4: the ratios (0.1, 0.04, 0.04) are the best of 30, and the mutation ratio "
         f"seems to make a huge difference. At {EARLY:,} iterations it is about 7 points ahead of "
         "the other two, in 100 times their time.",
@@ -319,7 +319,7 @@ def _overfitting(runs: NetworkRuns) -> Claim:
     )
     return Claim(
         "B5",
-        "The genetic algorithm overfits: its test accuracy peaks, then falls",
+        "The genetic algorithm overfits: its test accuracy peaks, then falls.",
         "Section 1.4: it seems to reach a maximum and then become worse, a sign of overfitting.",
         f"The report names no iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
         f"the fall, which must exceed {_POINTS}. For each split they are the two between which the "

@@ -13,7 +13,7 @@ from helpers.statistics import (
     probability_of_improvement,
     rank_test,
 )
-from helpers.text import counted, listing
+from helpers.text import counted, listing, number
 
 GRADIENTS = "Backpropagation"
 SEARCHES = ("RHC", "SA", "GA")
@@ -127,7 +127,7 @@ class Trainings(AccuracyRanking):
 
 
 def _roughly(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,g}"
+    return number(float(f"{value:.2g}"), 2)
 
 
 def restarts_finding(run: ShownRun) -> str:
@@ -152,8 +152,8 @@ def duplicates_finding(run: ShownRun) -> str:
         differences = 100 * (scores[method, True] - scores[method, False])
         change, _ = nadeau_bengio(differences, p["test_share"] / (1 - p["test_share"]))
         chance = " (which may be chance)" * (change.low <= 0 <= change.high)
-        changes.append(f"that of {named(method)} by {change:+z.1f} points{chance}")
+        changes.append(f"of {named(method)} by {change:+z.1f} points{chance}")
     return (
         f"Over {counted(len(scores), 'split')} of scaled inputs, keeping equal rows on one side "
-        f"changes the test accuracies: {listing(changes)}."
+        f"changes the test accuracy {listing(changes)}."
     )
