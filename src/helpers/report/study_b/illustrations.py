@@ -20,11 +20,15 @@ def peaks_landscape(size: int, threshold: int) -> Axes:
     image = axes.imshow(np.ma.masked_where(head + tail > size, fitness), origin="lower")
     axes.figure.colorbar(image, label="Fitness")
     edge = threshold + 1
-    axes.plot([size, 0], [0, size], "o", color="black", clip_on=False, markersize=6, label="Local")
+    axes.plot(
+        [size, 0], [0, size], "o", color="black", clip_on=False, markersize=6, label="Local peak"
+    )
     if 2 * edge <= size:
         corners = [size - edge, edge]
-        axes.plot(corners, corners[::-1], "*", color=PALETTE["vermilion"], ms=11, label="Global")
-    axes.legend(title="Peaks")
+        axes.plot(
+            corners, corners[::-1], "*", color=PALETTE["vermilion"], ms=11, label="Global peak"
+        )
+    axes.legend()
     axes.grid(visible=False)
     return axes
 

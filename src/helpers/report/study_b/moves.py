@@ -85,6 +85,8 @@ class Moves:
         lows, highs = zip(*(axes.get_xlim() for axes in panels), strict=True)
         for axes in panels:
             axes.set_xlim(min(lows), max(highs))
+            if legend := axes.get_legend():  # it names the optimum alone, as the caption does
+                legend.remove()
         return panels
 
 
