@@ -191,7 +191,7 @@ def _annealing(runs: NetworkRuns) -> Claim:
     best = _part(
         runs,
         ("B3", "annealing_grid"),
-        "no other setting of annealing is clearly better than the reported one",
+        "the reported setting of annealing is about the best",
         f"Lead of the best other setting after {GRID:,} iterations (points, over splits)",
         Range(high=TOLERANCE),
         rival,
@@ -233,7 +233,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     best = _part(
         runs,
         ("B4", "grid_iterations"),
-        "no other setting of the genetic algorithm is clearly better than the reported one",
+        "the reported setting of the genetic algorithm is about the best",
         "Lead of the best other setting (points, over splits)",
         Range(high=TOLERANCE),
         rival,
@@ -241,7 +241,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     mutating = _part(
         runs,
         ("B4", "grid_iterations"),
-        "the rate of mutation matters much",
+        "the rate of mutation makes a clear difference",
         "Mean gain from doubling the mutation ratio in the grid (points, over splits)",
         above(TOLERANCE),
         mutation,
