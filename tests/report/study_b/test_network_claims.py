@@ -152,6 +152,11 @@ def test_a_better_setting_below_the_reported_one_turns_on_the_grids_range():
     assert [f.name for f in judged(made_up(cooler=5), "B3")["B3"].turns_on] == ["annealing_grid"]
 
 
+def test_a_lead_over_one_rival_alone_is_shown_but_decides_nothing():
+    claim = judged(made_up(RHC={1000: 79, 10_000: 91}, SA={1000: 61, 10_000: 91}), "B4")["B4"]
+    assert (claim.parts[-1].verdict, claim.verdict) == (FAILS, HOLDS)
+
+
 def test_a_small_but_certain_fall_is_not_rejected():
     assert judged(made_up(GA={500: 70, 5000: 91, 10_000: 90}), "B5")["B5"].verdict == UNDECIDED
 
@@ -168,7 +173,7 @@ def test_a_small_but_certain_fall_is_not_rejected():
     ids=range(5),
 )
 def test_times_get_a_factor_of_two(claim, times, verdict):
-    assert judged(NetworkRuns(), claim, times=times)[claim].parts[-1].verdict == verdict
+    assert judged(NetworkRuns(), claim, times=times)[claim].deciding[-1].verdict == verdict
 
 
 def test_abagails_time_for_a_generation_is_that_of_its_evaluations():

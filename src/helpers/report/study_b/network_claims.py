@@ -226,9 +226,9 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         more, less = (grid.xs(ratio, axis=1, level="mutate") for ratio in (0.04, 0.02))
         return Measured.mean((more - less).mean(axis=1))
 
-    def lead(scaling: str) -> Measured:
-        genetic, climbing, annealing = (runs.after(scaling, m, EARLY) for m in ("GA", "RHC", "SA"))
-        return Measured.mean(genetic - (climbing + annealing) / 2)
+    def early_leads(scaling: str) -> list[pd.Series]:
+        genetic, *others = (runs.after(scaling, method, EARLY) for method in ("GA", "RHC", "SA"))
+        return [genetic - other for other in others]
 
     best = _part(
         runs,
@@ -252,8 +252,19 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         "the genetic algorithm leads early by about 7 points",
         f"Lead over the mean of the other two after {EARLY:,} iterations (points, over splits)",
         loosely(7),
-        lead,
+        lambda scaling: Measured.mean(
+            pd.concat(early_leads(scaling), axis=1).mean(axis=1, skipna=False)
+        ),
         reported=7,
+    )
+    leads_each = _part(
+        runs,
+        ("B4",),
+        "the genetic algorithm leads each of the other two early",
+        f"Lead over the better of the two after {EARLY:,} iterations (points, over splits)",
+        above(0),
+        lambda scaling: Measured.least(map(Measured.mean, early_leads(scaling))),
+        decides=False,
     )
     costs = Part(
         "the genetic algorithm takes about 100 times as long",
@@ -270,10 +281,11 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         "Section 1.4: the ratios (0.1, 0.04, 0.04) are the best of 30, and the mutation ratio "
         f"seems to make a huge difference. At {EARLY:,} iterations it is about 7 points ahead of "
         "the other two, in 100 times their time.",
-        f'{_GRID_RULE} A "huge" difference need only exceed {_POINTS}. The times are those of '
-        "ABAGAIL itself on unscaled inputs. Each generation costs the same, so the genetic "
-        "algorithm's are extended from its first three.",
-        (best, mutating, leads, costs),
+        f'{_GRID_RULE} A "huge" difference need only exceed {_POINTS}. The lead and the '
+        "ratio of times get a factor of two. The times are those of ABAGAIL itself on unscaled "
+        "inputs. Each generation costs the same, so the genetic algorithm's are extended from its "
+        "first three. The last part is a sharper reading of the lead.",
+        (best, mutating, leads, costs, leads_each),
     )
 
 

@@ -48,9 +48,10 @@ def baselines(runs: NetworkRuns) -> pd.DataFrame:
 def reference_sentence(runs: NetworkRuns) -> str:
     if runs.reference is None:
         return "Until every scaling has been run, none of them is the reference."
+    gap = 100 * (runs.baseline(runs.reference)["test_accuracy"].mean() - REPORTED["test_accuracy"])
     return (
         f"With inputs {scalings()[runs.reference]}, our row is nearest to the report's, so that is "
-        "the reference cell."
+        f"the reference cell. Its test accuracy differs from the report's by {gap:+z.1f} points."
     )
 
 
@@ -83,7 +84,9 @@ def train_and_test(runs: NetworkRuns) -> list[Axes | Figure]:
     for method in SEARCHES:
         if len(rows := runs.curves[runs.curves["method"] == method]):
             rows = rows.assign(method=rows["scaling"].map(_titles()), iteration=rows["checkpoint"])
-            panels.append(plots.loss_curves(rows, "iterations", panel(), title=method, **look))
+            first, *others = rows["method"].unique()
+            title = method if others else f"{method}, {first.lower()}"  # one line gets no key
+            panels.append(plots.loss_curves(rows, "iterations", panel(), title=title, **look))
     look = {"xlabel": "Iterations", "ylabel": "Seconds", "xscale": "log", "yscale": "log"}
     times = plots.lines(
         abagail_seconds(), "iteration", "cpu_seconds", ax=panel(), title="ABAGAIL's time", **look
