@@ -8,6 +8,7 @@ from helpers.plots.theme import as_svg
 from helpers.report import overview, scoreboard
 from helpers.report.judging import wording
 from helpers.report.shown import PROFILE_VARIABLE
+from helpers.report.study_b import moves
 from helpers.runs import Project
 
 FINDINGS = re.compile(
@@ -20,7 +21,7 @@ def findings() -> str:
     rows = [f"| {claim.id} | {claim.statement} | {claim.verdict} |" for claim in claims]
     opening = f"{wording.tally(claims)} The book gives the evidence for each."
     fair = (
-        f"With tuned rivals and equal costs: {overview.activations_sentence()} {overview.leaders()}"
+        f"With tuned rivals and equal costs: {overview.activations_sentence()} {moves.findings()}"
     )
     table = "\n".join(["| | Claim | Verdict |", "|---|---|---|", *rows])
     return f"{textwrap.fill(opening, 100)}\n\n{table}\n\n{textwrap.fill(fair, 100)}\n"
@@ -31,6 +32,6 @@ if __name__ == "__main__":
     root = Project.find().source
     readme = root / "README.md"
     readme.write_text(FINDINGS.sub(lambda _: findings(), readme.read_text("utf-8")), "utf-8")
-    panels = scoreboard.gains_claimed_and_found(scoreboard.claims()) + overview.headline()
+    panels = scoreboard.gains_claimed_and_found(scoreboard.claims()) + overview.gaps_closed()
     for name, panel in zip(("activations", "optimizers"), panels, strict=True):
         (root / "docs" / "figures" / f"{name}.svg").write_bytes(as_svg(panel))

@@ -132,13 +132,15 @@ def test_a_doubtful_part_decides_nothing():
 @pytest.mark.parametrize(
     "marks, sentence",
     [
-        ("++++", "We confirm that it rises and it shines."),
-        ("++--", "Whether it rises depends on the size, but we confirm that it shines."),
-        ("????", "Our runs cannot tell whether it rises, but we confirm that it shines."),
+        ("++++", "We confirm that it rises, and that it shines."),
+        ("-++-", "Whether it rises depends on the size and the tint; we confirm that it shines."),
         (
-            "----",
-            "Under no plausible setting do we find that it rises, but we confirm that it shines.",
+            "++--",
+            "Whether it rises depends on the size (yes, with the settings nearest to the study's); "
+            "we confirm that it shines.",
         ),
+        ("????", "Our runs cannot tell whether it rises; we confirm that it shines."),
+        ("----", "Under no plausible setting do we find that it rises; we confirm that it shines."),
     ],
 )
 def test_the_sentence_follows_the_verdict(marks, sentence):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from helpers import statistics, text
-from helpers.report import Estimate, Verdict, claims
+from helpers.report import Estimate
+from helpers.report.judging import Verdict, above
 
 samples = st.lists(st.integers(-5, 5), min_size=2, max_size=12)
 
@@ -60,28 +61,7 @@ def test_one_sample_decides_nothing():
         statistics.difference_interval([3], [0, 1]),
         statistics.nadeau_bengio([3], 0.25)[0],
     ]
-    assert {claims.exceeds(estimate) for estimate in estimates} == {Verdict.INCONCLUSIVE}
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "above_one", "from_one_to_three"),
-    [
-        (1.5, 2.5, "holds", "holds"),
-        (0.5, 2.5, "inconclusive", "inconclusive"),
-        (0, 0.9, "does not hold", "does not hold"),
-        (4, 5, "holds", "does not hold"),
-    ],
-)
-def test_verdicts_follow_the_whole_interval(low, high, above_one, from_one_to_three):
-    estimate = Estimate((low + high) / 2, low, high)
-    assert claims.exceeds(estimate, 1) == above_one
-    assert claims.within(estimate, 1, 3) == from_one_to_three
-
-
-def test_a_compound_claim_is_as_weak_as_its_weakest_part():
-    holds, fails, unsure = Verdict
-    cases = [[holds, holds], [holds, unsure], [unsure, fails], []]
-    assert [claims.all_of(parts) for parts in cases] == [holds, unsure, fails, unsure]
+    assert {above(0).judge(estimate) for estimate in estimates} == {Verdict.UNDECIDED}
 
 
 def test_numbers_in_words():

@@ -130,7 +130,7 @@ def test_no_difference_is_too_little_evidence():
 def test_a_gain_that_needs_one_penalty_depends_on_it():
     found = judged("A2", made_up("nsl_kdd", lambda _, cell: 0.02 if cell.l2 == 0.0001 else -0.02))
     assert found.verdict == DEPENDS
-    assert "depends on the strength of the weight penalty, and" in wording.sentence(found)
+    assert "depends on the strength of the weight penalty (yes," in wording.sentence(found)
 
 
 def test_one_poor_function_does_not_hide_a_good_one():

@@ -24,7 +24,6 @@ from sphinx.errors import SphinxError
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from helpers.plots.theme import KEY, STYLE, as_svg
-from helpers.report.claims import claim_box
 from helpers.report.judging import figures, wording
 from helpers.report.myst import Myst
 from helpers.runs.storage.folder import FIGURE_DPI, figure_file
@@ -128,9 +127,6 @@ class ShowClaims(_OfExpression):
         views = _run(self, "globals()").setdefault("_claim_views", {})
         blocks: list[str] = []
         for claim in self.evaluate():
-            if hasattr(claim, "protocol"):
-                blocks += [claim_box([claim])] * (claim.protocol == "original")
-                continue
             views[claim.id] = [partial(f, claim) for f in (figures.by_setting, wording.every_cell)]
             shown = _CLAIM_FIGURE + _CLAIM_TABLE if figures.is_drawn(claim) else ""
             blocks += [wording.box(claim), shown.format(id=claim.id, label=wording.label(claim))]

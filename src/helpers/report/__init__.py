@@ -3,18 +3,7 @@
 from helpers.plots.theme import key, panel
 from helpers.statistics import Estimate
 
-from .claims import Claim, Verdict, scorecard
 from .myst import Myst
 from .shown import ShownRun, load_run
 
-__all__ = [
-    "Claim",
-    "Estimate",
-    "Myst",
-    "ShownRun",
-    "Verdict",
-    "key",
-    "load_run",
-    "panel",
-    "scorecard",
-]
+__all__ = ["Estimate", "Myst", "ShownRun", "key", "load_run", "panel"]

@@ -5,20 +5,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from helpers.activations.summary import outcome
-from helpers.activations.vocabulary import in_words
+from helpers.activations.vocabulary import heading, in_words
 from helpers.optimization.sweeps.ranking import named
 from helpers.plots.theme import colour, panel
 from helpers.statistics import difference_interval
 from helpers.text import counted, listing
 
-from .claims import PROTOCOLS, Verdict, exceeds
-from .shown import load_run
-from .study_a import across, controls, scores
+from .judging import Verdict, above
+from .shown import PROTOCOLS, load_run
+from .study_a import across, controls, evidence_of, scores
 from .study_a.source import SETUPS, run_of, search_size
 from .study_b.contest import FLOOR, PROBLEMS, Contest
+from .study_b.moves import PLACES, PLAIN
 from .study_b.trainings import GRADIENTS, Trainings
 
-_ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.INCONCLUSIVE: "inconclusive"}
+_ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.UNDECIDED: "cannot tell"}
 
 
 def contests() -> dict[str, Contest]:
@@ -45,46 +46,28 @@ def activations_sentence() -> str:
     )
 
 
-def leaders() -> str:
-    """Who is best on each discrete problem at equal cost, where the tests can tell."""
-    found = []
-    for title, contest in contests().items():
-        first = contest.ranking[0]
-        tied = [m for m in contest.ranking[1:] if contest.order(first, m) < 1]
-        if len(tied) < len(contest.methods) - 2:
-            found.append(f"{listing([first, *tied], 'or')} on {title}")
-    if not found:
-        return ""
-    return f"At equal numbers of evaluations, the best optimizer is {'; '.join(found)}."
-
-
-def headline() -> list[Axes]:
-    return [axes for axes in (_gaps_closed(),) if axes is not None]
-
-
-def _gaps_closed() -> Axes | None:
+def gaps_closed() -> list[Axes]:
+    """How far each tuned algorithm gets, with the move that suits it, on one instance."""
     solved = {t: c for t, c in contests().items() if c.optimum and FLOOR in c.methods}
     solved = {t: c for t, c in solved.items() if c.typical(FLOOR) != c.optimum}
     if not solved:
-        return None
-    axes = panel("From random search to the optimum (%)", title="Optimizers at equal cost")
+        return []
+    axes = panel("From blind guessing to the best answer (%)", title="Searches at equal cost")
     for row, contest in enumerate(solved.values()):
         methods, floor = [m for m in contest.methods if m != FLOOR], contest.typical(FLOOR)
         for method, shift in zip(methods, np.linspace(-0.27, 0.27, len(methods)), strict=True):
             closed = 100 * (contest.typical(method) - floor) / (contest.facts["optimum"] - floor)
-            axes.barh(row + shift, closed, 0.16, color=colour(method), label=method)
-    return _with_rows(axes, list(solved))
-
-
-def _with_rows(axes: Axes, labels: list[str]) -> Axes:
-    """Name the rows, and put a legend without repeats under them."""
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) + 0.15, -0.5)
+            name = _titled(PLAIN.get(method, method)) if row == 0 else None
+            axes.barh(row + shift, closed, 0.16, color=colour(method), label=name)
+    axes.set_yticks(range(len(solved)), [_titled(PLACES.get(title, title)) for title in solved])
+    axes.set_ylim(len(solved) + 0.15, -0.5)
     axes.grid(axis="y", visible=False)
-    handles, names = axes.get_legend_handles_labels()
-    entries = dict(zip(names, handles, strict=True))
-    axes.legend(entries.values(), entries, loc="lower center", ncols=2, columnspacing=0.8)
-    return axes
+    axes.legend(loc="lower center", ncols=2, columnspacing=0.8)
+    return [axes]
+
+
+def _titled(words: str) -> str:
+    return heading(words.removeprefix("the "))
 
 
 def evolution_against_chance() -> pd.DataFrame:
@@ -97,20 +80,22 @@ def evolution_against_chance() -> pd.DataFrame:
     network = trainings()
     if network and {"GA", FLOOR} <= set(network.methods):
         rows.append(("Spambase weights", "test accuracy", network.lead("GA", FLOOR)))
-    for title, run in across.searched().items():
-        if scores.has(run, "original", FLOOR):
+    for name, known in SETUPS.items():
+        run, title, searches = run_of(name), known.title, evidence_of(name).searches_of_main()
+        is_sound = searches and not searches[0][1].checked.faults
+        if is_sound and scores.has(run, "original", FLOOR):
             metric = run.info["metric"]["original"]
             lead = controls.evolution_over(run, FLOOR)
             rows.append((f"{title} activations", f"test {in_words(metric)}", lead))
     table = pd.DataFrame(rows, columns=["Problem", "Measure", "Evolution's lead"])
-    return table.assign(Ahead=[_ANSWERS[exceeds(lead)] for _, _, lead in rows])
+    return table.assign(Ahead=[_ANSWERS[above(0).judge(lead)] for _, _, lead in rows])
 
 
 def where_evolution_wins(table: pd.DataFrame) -> str:
     phrases = {
         "yes": "Evolution is clearly ahead on",
         "no": "Random search is at least as good on",
-        "inconclusive": "The runs cannot separate the two on",
+        "cannot tell": "The runs cannot separate the two on",
     }
     groups = table.groupby("Ahead")["Problem"].agg(listing)
     return " ".join(f"{start} {groups[key]}." for key, start in phrases.items() if key in groups)

@@ -18,8 +18,7 @@ from .study_a.source import SETUPS
 
 
 def claims() -> list[Claim]:
-    found = [c for c in (*study_a.claims(), *study_b.claims()) if isinstance(c, Claim)]
-    return sorted(found, key=lambda claim: claim.id)
+    return [*study_a.claims(), *study_b.claims()]
 
 
 def origin() -> str:

@@ -11,6 +11,7 @@ from helpers.runs import Project, RunFolder
 
 # The profile whose local runs the book prefers. Without it, the book shows the published runs.
 PROFILE_VARIABLE = "EVOBOOK_PROFILE"
+PROTOCOLS = {"original": "As it was run", "fair": "Fair protocol"}
 
 
 class ShownRun:

@@ -37,8 +37,17 @@ def tally(claims: Sequence[Claim]) -> str:
     return f"Of {counted(len(claims), 'claim')}, {listing(clauses)}.{none_fails}"
 
 
-def turning_point(claim: Claim) -> str:
-    return listing(dict.fromkeys(factor.title for factor in claim.turns_on))
+def turning_point(parts: Sequence[Part]) -> str:
+    """The settings on which these parts depend, and whether they hold in their reference cells."""
+    titles = listing(dict.fromkeys(factor.title for part in parts for factor in part.turns_on))
+    nearest = all(part.reference in part.where(Verdict.HOLDS) for part in parts)
+    return titles + " (yes, with the settings nearest to the study's)" * nearest
+
+
+def _chain(clauses: Sequence[str], link: str) -> str:
+    """Join clauses so that each is heard to start, as in `a, that b, and that c`."""
+    *others, last = clauses
+    return f"{f', {link.split()[-1]} '.join(others)}, {link} {last}" if others else last
 
 
 def sentence(claim: Claim) -> str:
@@ -48,17 +57,20 @@ def sentence(claim: Claim) -> str:
     if all(cell is NOT_RUN for part in claim.deciding for cell in part.cells.values()):
         return "No run in this copy of the book tests it."
     verdict = claim.verdict
-    decisive = [part.says for part in claim.deciding if part.verdict == verdict]
+    decisive = [part for part in claim.deciding if part.verdict == verdict]
+    says = [part.says for part in decisive]
+    turns = [f"{part.says} depends on {turning_point([part])}" for part in decisive]
     text = {
-        Verdict.HOLDS: f"We confirm that {listing(decisive)}",
-        Verdict.DEPENDS: f"Whether {listing(decisive)} depends on {turning_point(claim)}",
-        Verdict.UNDECIDED: f"Our runs cannot tell whether {listing(decisive, 'or')}",
-        Verdict.FAILS: f"Under no plausible setting do we find that {listing(decisive, 'or')}",
+        Verdict.HOLDS: f"We confirm that {_chain(says, 'and that')}",
+        Verdict.DEPENDS: f"Whether {_chain(turns, 'and whether')}",
+        Verdict.UNDECIDED: f"Our runs cannot tell whether {_chain(says, 'or whether')}",
+        Verdict.FAILS: f"Under no plausible setting do we find that {_chain(says, 'or that')}",
     }[verdict]
     held = [part.says for part in claim.deciding if part.verdict == Verdict.HOLDS]
     if verdict == Verdict.HOLDS or not held:
         return f"{text}."
-    return f"{text}, but we confirm that {listing(held)}."
+    rest = f"we confirm that {held[0]}" if len(held) == 1 else f"{len(held)} other parts hold"
+    return f"{text}; {rest}."
 
 
 def scorecard(claims: Sequence[Claim]) -> pd.DataFrame:
@@ -82,11 +94,14 @@ def evidence(part: Part) -> str:
     """The estimate in the reference cell, or in the only one run, and how the cells came out."""
     made = [setting for setting, cell in part.cells.items() if cell is not NOT_RUN]
     texts, shown = [], made[0] if len(made) == 1 else part.reference
+    source = "" if part.reported is None else f"; the source has {part.reported:{part.digits}}"
     if shown in made:
         place = "the only cell run" if len(made) == 1 else "the reference cell"
         where = f" in {place} ({part.in_words(shown)})" if part.factors else ""
-        source = "" if part.reported is None else f"; the source has {part.reported:{part.digits}}"
         texts.append(f"{part.measure}: {part.cells[shown].estimate:{part.digits}}{where}{source}.")
+    elif values := pd.Series([part.cells[s].estimate.value for s in made]).dropna().tolist():
+        span = f"from {min(values):{part.digits}} to {max(values):{part.digits}}"
+        texts.append(f"{part.measure}: {span}{source}.")
     outcomes = Counter(_outcome(part, setting) for setting in part.cells)
     if len(part.cells) > 1:
         counts = "; ".join(f"{outcome} in {n}" for outcome, n in outcomes.most_common())

@@ -79,12 +79,9 @@ def _gain_finding(claim: Claim) -> str:
     single = len(held) == 1 and ours.verdict != claim.verdict
     beat = f"{' and '.join(subjects)} beat{'s' * single} ReLU"
     decisive = [part for part in claim.deciding if part.verdict == claim.verdict]
-    nearest = any(p.reference in p.where(Verdict.HOLDS) for p in decisive)
     return {
         Verdict.HOLDS: f"We confirm that {beat}.",
-        Verdict.DEPENDS: f"Whether {beat} depends on {turning_point(claim)}"
-        + ", and it does with the settings that come nearest to the paper's" * nearest
-        + ".",
+        Verdict.DEPENDS: f"Whether {beat} depends on {turning_point(decisive)}.",
         Verdict.UNDECIDED: "Our runs can neither confirm a gain over ReLU nor rule one out.",
         Verdict.FAILS: "Under no plausible setting does any of these functions beat ReLU.",
     }[claim.verdict]

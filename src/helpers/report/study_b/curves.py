@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from helpers import plots
 from helpers.optimization.sweeps.ranking import by_method
 from helpers.plots.theme import key, panel
-from helpers.report.claims import PROTOCOLS
-from helpers.report.shown import ShownRun
+from helpers.report.shown import PROTOCOLS, ShownRun
 from helpers.statistics import SIGNIFICANCE, interquartile_mean, mean_interval, rank_test
 from helpers.text import counted, listing, number
 

@@ -13,7 +13,8 @@ from helpers.text import counted, listing
 from .contest import FLOOR, PROBLEMS, labelled
 
 _MOVES = {"flip": "flips", "swap": "swaps", "reverse": "reversals"}
-_PLAIN = {"RHC": "hill climbing", "SA": "annealing", "GA": "the genetic algorithm"}
+PLACES = {"TSP": "the round trip"}
+PLAIN = {"RHC": "hill climbing", "SA": "annealing", "GA": "the genetic algorithm"}
 
 
 class Moves:
@@ -57,7 +58,7 @@ class Moves:
         moves_of: dict[str, list[str]] = {}
         for move, best in self.leaders().items():
             algorithms = {*self.rankings[move].methods} - {FLOOR}
-            who = listing((_PLAIN.get(m, named(m)) for m in sorted(best)), "or")
+            who = listing((PLAIN.get(m, named(m)) for m in sorted(best)), "or")
             moves_of.setdefault("none" if algorithms <= {*best} else who, []).append(move)
         if list(moves_of) in ([], ["none"]):
             return ""
@@ -98,5 +99,5 @@ def by_problem() -> dict[str, Moves]:
 
 def findings() -> str:
     """A plain sentence for each problem on who does best, when tuned and at equal cost."""
-    found = {title: moves.finding() for title, moves in by_problem().items()}
+    found = {PLACES.get(title, title): moves.finding() for title, moves in by_problem().items()}
     return " ".join(f"On {title}, {finding}." for title, finding in found.items() if finding)

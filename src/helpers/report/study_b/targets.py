@@ -12,7 +12,7 @@ from helpers import plots
 from helpers.optimization.sweeps.ranking import named
 from helpers.plots.optimizers import target_ladder
 from helpers.plots.theme import colour, key, panel
-from helpers.report.claims import PROTOCOLS
+from helpers.report.shown import PROTOCOLS
 from helpers.statistics import bootstrap_interval
 from helpers.text import listing, number
 
