@@ -74,7 +74,10 @@ class Moves:
             f"With {move}": {method: robust_mean(x) for method, x in ranking.finals.items()}
             for move, ranking in self.rankings.items()
         }
-        return pd.DataFrame(columns).rename_axis("Method")
+        table = pd.DataFrame(columns).rename_axis("Method")
+        if any(isinstance(ranking, InstanceRanking) for ranking in self.rankings.values()):
+            table.attrs["formats"] = dict.fromkeys(columns, ".2f")
+        return table
 
     def panels(self) -> list[Axes]:
         """Every run but random search's, in a panel for each move, on one scale."""
