@@ -43,7 +43,9 @@ def cooling_table(contests: list[Contest]) -> pd.DataFrame:
         ends = contest.rows("cooling").query("checkpoint == checkpoint.max()").groupby("cooling")
         means = {f"{factor:g}": mean_interval(runs[contest.column]) for factor, runs in ends}
         columns[PROTOCOLS[contest.protocol]] = means
-    return pd.DataFrame(columns).rename_axis("Cooling factor")
+    table = pd.DataFrame(columns).rename_axis("Cooling factor")
+    table.attrs["formats"] = dict.fromkeys(columns, ".1f")
+    return table
 
 
 def temperature(run: ShownRun) -> Axes:

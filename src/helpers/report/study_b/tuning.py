@@ -38,7 +38,7 @@ def choices(run: ShownRun) -> pd.DataFrame:
 def effort(run: ShownRun) -> str:
     """How much tuning each algorithm had."""
     levels, seeds = run.parameters["tuning_levels"], run.parameters["tuning_seeds"]
-    grid = f"a {levels} \N{MULTIPLICATION SIGN} {levels} grid of settings"
+    grid = f"a grid of about {counted(levels**2, 'setting')}"
     if most := run.parameters.get("tuning_extensions"):
         grid += f", extended up to {counted(most, 'time')} where its best lay on an open edge,"
     return f"{grid} on {counted(seeds, 'seed')}"
