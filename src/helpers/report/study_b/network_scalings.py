@@ -36,11 +36,11 @@ def _titles() -> dict[str, str]:
 
 def baselines(runs: NetworkRuns) -> pd.DataFrame:
     """The report's row of backpropagation, and ours under each scaling that was run."""
-    rows: list[tuple] = [("The report", 1, *REPORTED.values())]
+    rows: list[tuple] = [("The report", *REPORTED.values())]
     for scaling, title in _titles().items():
         if len(ours := runs.baseline(scaling)):
-            rows.append((title, len(ours), *(mean_interval(ours[name]) for name in REPORTED)))
-    table = pd.DataFrame(rows, columns=["Inputs", "Splits", "Train", "Test", "ROC area"])
+            rows.append((title, *(mean_interval(ours[name]) for name in REPORTED)))
+    table = pd.DataFrame(rows, columns=["Inputs", "Train", "Test", "ROC area"])
     table.attrs["formats"] = {"Train": ".1%", "Test": ".1%", "ROC area": ".3f"}
     return table
 
