@@ -92,7 +92,7 @@ def at_a_glance(claims: Sequence[Claim]) -> Axes:
     }
     axes.plot(*np.reshape(references, (-1, 2)).T, "s", markersize=10, label="reference", **frame)
     axes.set_yticks(range(len(parts)), [name for name, _ in parts])
-    widest = max(12, *(len(part.cells) for _, part in parts))
+    widest = max([12, *(len(part.cells) for _, part in parts)])
     axes.set(xticks=[], xlim=(-0.8, widest - 0.2), ylim=(len(parts) - 0.4, -0.6))
     axes.grid(visible=False)
     axes.spines[:].set_visible(False)
