@@ -318,7 +318,7 @@ experiments:
     parameters: {problem: tsp, protocol: both}
     profiles:
       smoke: {<<: *discrete_smoke, instances: 2}
-      quick: {<<: *discrete_quick, seeds: 6, instances: 10}
+      quick: {<<: *discrete_quick, seeds: 6, iterations: 25000, instances: 10}
       published: &tsp_in_full {<<: *discrete_in_full, instances: 30, engine_seeds: 30}
       paper: *tsp_in_full
 

@@ -151,7 +151,7 @@ def test_the_tally_counts_each_verdict():
     claims = [claim(part(marks)) for marks in ("++++", "++++", "++--", "????")]
     assert wording.tally(claims) == (
         "Of 4 claims, 2 hold, 1 depends on an unreported setting and 1 has too little evidence. "
-        "None fails under every setting."
+        "None has been shown to fail."
     )
 
 

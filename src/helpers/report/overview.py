@@ -16,7 +16,7 @@ from .shown import PROTOCOLS, load_run
 from .study_a import across, controls, evidence_of, scores
 from .study_a.source import SETUPS, run_of, search_size
 from .study_b.contest import FLOOR, PROBLEMS, Contest
-from .study_b.moves import PLACES, PLAIN
+from .study_b.moves import PLACES, PLAIN, by_problem
 from .study_b.trainings import GRADIENTS, Trainings
 
 _ANSWERS = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.UNDECIDED: "cannot tell"}
@@ -102,15 +102,16 @@ def where_evolution_wins(table: pd.DataFrame) -> str:
 
 
 def simpler_rivals() -> str:
-    """Where a method without a population does better than the GA."""
+    """Where, and with which move, a method without a population does better than the GA."""
     found = []
-    for title, contest in contests().items():
-        single = [m for m in ("RHC", "SA") if {m, "GA"} <= set(contest.methods)]
-        if better := [m for m in single if contest.order(m, "GA") > 0]:
-            found.append(f"on {title} by {listing(better)}")
+    for title, moves in by_problem().items():
+        for move, ranking in moves.rankings.items():
+            single = [m for m in ("RHC", "SA") if {m, "GA"} <= set(ranking.methods)]
+            if better := [PLAIN[m] for m in single if ranking.order(m, "GA") > 0]:
+                found.append(f"on {title} with {move} by {listing(better)}")
     if not found:
-        return "Here neither hill climbing nor annealing clearly beats the GA on any problem."
-    return f"At the same cost, the GA is beaten {'; '.join(found)}."
+        return "Here neither clearly beats the genetic algorithm on any problem."
+    return f"At the same cost, the genetic algorithm is beaten {'; '.join(found)}."
 
 
 def lead_kept() -> pd.DataFrame:

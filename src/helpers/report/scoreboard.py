@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from helpers.plots.intervals import draw_intervals
 from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 from helpers.runs import Project
-from helpers.text import listing
+from helpers.text import counted
 
 from . import study_a, study_b
 from .judging import Claim, Factor
@@ -25,7 +25,7 @@ def origin() -> str:
     """Which runs the book shows."""
     runs = [load_run(name) for name in Project.find().experiments]
     own = [run.folder for run in runs if run.folder and not run.published]
-    absent = [run.experiment for run in runs if not run]
+    absent = sum(not run for run in runs)
     text = "This copy shows the published runs."
     if own:
         text = (
@@ -33,7 +33,8 @@ def origin() -> str:
             f"{own[0].profile} profile, and the published runs of the rest. A small run often has "
             "too little evidence for a verdict."
         )
-    return f"{text} There is no run of {listing(absent, 'or')}." if absent else text
+    lacking = f" It has no run of {counted(absent, 'experiment')}, which leaves some claims open."
+    return text + lacking * bool(absent)
 
 
 def factors(judged: Sequence[Claim]) -> pd.DataFrame:

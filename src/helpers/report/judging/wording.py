@@ -33,7 +33,7 @@ def tally(claims: Sequence[Claim]) -> str:
         Verdict.UNDECIDED: ("has too little evidence", "have too little evidence"),
     }
     clauses = [f"{counts[v]} {forms[counts[v] > 1]}" for v, forms in verbs.items() if counts[v]]
-    none_fails = "" if counts[Verdict.FAILS] else " None fails under every setting."
+    none_fails = "" if counts[Verdict.FAILS] else " None has been shown to fail."
     return f"Of {counted(len(claims), 'claim')}, {listing(clauses)}.{none_fails}"
 
 

@@ -106,7 +106,7 @@ def flipflop(
     return Claim(
         "B6",
         "On a puzzle of alternating bits, annealing does best and the genetic algorithm worst, "
-        "slower cooling helps, and MIMIC is about 40 times slower",
+        "slower cooling helps, and MIMIC is about 40 times slower.",
         "Section 2.1 and Figure 6, for FlipFlop on 200 bits. MIMIC takes close to 20 s, and each "
         "of the others about 0.5 s. Slower cooling does better, but needs longer to settle.",
         f"{_LEAD_RULE} The reference length is the one at which ABAGAIL's RHC, SA and GA take "
@@ -166,7 +166,7 @@ def tsp(curves: pd.DataFrame) -> Claim:
 
     return Claim(
         "B7",
-        "On the travelling salesman's route, the genetic algorithm does best and MIMIC worst",
+        "On the travelling salesman's route, the genetic algorithm does best and MIMIC worst.",
         "Section 2.2 and Figure 7, for one map and 500 to 25,000 iterations. The GA wins clearly, "
         "though RHC is ahead at some lengths. MIMIC does worst.",
         "An algorithm's score on a map is the report's fitness, one over the tour's length, "
@@ -213,7 +213,7 @@ def four_peaks(curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
     return Claim(
         "B8",
         "On a puzzle with four peaks, MIMIC does best, and matches the others "
-        "in a tenth of their steps",
+        "in a tenth of their steps.",
         "Section 2.3 and Figure 8, for FourPeaks with N = 200 and T = 40. MIMIC wins easily, and "
         "needs a tenth of the iterations. Given more iterations, the others match it.",
         f"{_LEAD_RULE} MIMIC matches the others when its own first reaches the best of theirs. A "
