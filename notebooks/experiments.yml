@@ -190,7 +190,7 @@ experiments:
       smoke: *large_settings_smoke
       quick: *large_settings_quick
       published:
-        {<<: *large_settings, patience: 15, sweep_repeats: 3, sweep_epochs: 15, search_rows: 5000,
+        {<<: *large_settings, patience: 15, sweep_epochs: null, search_rows: 5000,
          tuning_epochs: 15, rank_trees: 20}
       paper: *large_settings_in_full
 

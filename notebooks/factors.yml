@@ -118,3 +118,4 @@ claims:
   B6: [length, coolings, java]
   B7: [cities, spacing]
   B8: [common_length]
+  B9: [common_length]

@@ -8,7 +8,6 @@ from helpers.plots.theme import as_svg
 from helpers.report import overview, scoreboard
 from helpers.report.judging import wording
 from helpers.report.shown import PROFILE_VARIABLE
-from helpers.report.study_b import moves
 from helpers.runs import Project
 
 FINDINGS = re.compile(
@@ -21,7 +20,7 @@ def findings() -> str:
     rows = [f"| {claim.id} | {claim.statement} | {claim.verdict} |" for claim in claims]
     opening = f"{wording.tally(claims)} The book gives the evidence for each."
     fair = (
-        f"With tuned rivals and equal costs: {overview.activations_sentence()} {moves.findings()}"
+        f"With tuned rivals and equal costs: {overview.activations_sentence()} {overview.leaders()}"
     )
     table = "\n".join(["| | Claim | Verdict |", "|---|---|---|", *rows])
     return f"{textwrap.fill(opening, 100)}\n\n{table}\n\n{textwrap.fill(fair, 100)}\n"

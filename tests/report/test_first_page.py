@@ -8,7 +8,6 @@ import pytest
 from helpers.report import overview, scoreboard
 from helpers.report.judging import wording
 from helpers.report.shown import PROFILE_VARIABLE
-from helpers.report.study_b import moves
 from scripts import readme
 
 ROOT = Path(__file__).parents[2]
@@ -29,8 +28,8 @@ def test_the_first_page_has_each_claim_once_in_plain_words():
     claims = scoreboard.claims()
     assert [claim.id for claim in claims] == [
         *(f"A{n}" for n in range(1, 8)),
-        *(f"B{n}" for n in range(1, 9)),
+        *(f"B{n}" for n in range(1, 10)),
     ]
     texts = [text for claim in claims for text in (claim.statement, wording.sentence(claim))]
-    texts += [overview.activations_sentence(), moves.findings()]
+    texts += [overview.activations_sentence(), overview.leaders()]
     assert not [text for text in texts if re.search(r"\b(RHC|SA|GA|MCC|TSP|F1|ROC)\b|\[", text)]

@@ -140,6 +140,11 @@ def test_a_doubtful_part_decides_nothing():
             "we confirm that it shines.",
         ),
         ("????", "Our runs cannot tell whether it rises; we confirm that it shines."),
+        (
+            "---?",
+            "Our runs cannot tell whether it rises (no under 3 of 4 settings); "
+            "we confirm that it shines.",
+        ),
         ("----", "Under no plausible setting do we find that it rises; we confirm that it shines."),
     ],
 )

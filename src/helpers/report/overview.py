@@ -14,7 +14,7 @@ from helpers.text import counted, listing
 from .judging import Verdict, above
 from .shown import PROTOCOLS, load_run
 from .study_a import across, controls, evidence_of, scores
-from .study_a.source import SETUPS, run_of, search_size
+from .study_a.source import SETUPS, dataset_of, run_of, search_size
 from .study_b.contest import FLOOR, PROBLEMS, Contest
 from .study_b.moves import PLACES, PLAIN, by_problem
 from .study_b.trainings import GRADIENTS, Trainings
@@ -46,6 +46,16 @@ def activations_sentence() -> str:
     )
 
 
+def leaders() -> str:
+    """How often each algorithm is among the best, over the problems and their moves."""
+    best = [first for moves in by_problem().values() for first in moves.leaders().values()]
+    counts = {name: sum(name in first for first in best) for name in ("RHC", "SA", "GA", "MIMIC")}
+    each = listing(f"{PLAIN.get(name, name)} in {count}" for name, count in counts.items())
+    return f"In {counted(len(best), 'contest')}, the winners or joint winners are {each}." * bool(
+        best
+    )
+
+
 def gaps_closed() -> list[Axes]:
     """How far each tuned algorithm gets, with the move that suits it, on one instance."""
     solved = {t: c for t, c in contests().items() if c.optimum and FLOOR in c.methods}
@@ -70,6 +80,11 @@ def _titled(words: str) -> str:
     return heading(words.removeprefix("the "))
 
 
+def _is_sound(dataset: str) -> bool:
+    """Whether the data set's searches under the original protocol pass their checks."""
+    return any(not own.checked.faults for _, own in evidence_of(dataset).searches_of_main())
+
+
 def evolution_against_chance() -> pd.DataFrame:
     """Evolution's lead over random search on each problem, at equal cost."""
     rows = []
@@ -81,9 +96,8 @@ def evolution_against_chance() -> pd.DataFrame:
     if network and {"GA", FLOOR} <= set(network.methods):
         rows.append(("Spambase weights", "test accuracy", network.lead("GA", FLOOR)))
     for name, known in SETUPS.items():
-        run, title, searches = run_of(name), known.title, evidence_of(name).searches_of_main()
-        is_sound = searches and not searches[0][1].checked.faults
-        if is_sound and scores.has(run, "original", FLOOR):
+        run, title = run_of(name), known.title
+        if _is_sound(name) and scores.has(run, "original", FLOOR):
             metric = run.info["metric"]["original"]
             lead = controls.evolution_over(run, FLOOR)
             rows.append((f"{title} activations", f"test {in_words(metric)}", lead))
@@ -119,6 +133,8 @@ def lead_kept() -> pd.DataFrame:
     rows = []
     for protocol in PROTOCOLS:
         for title, run in across.searched(protocol).items():
+            if protocol == "original" and not _is_sound(dataset_of(run)):
+                continue
             metric = run.info["metric"][protocol]
             ours, rival = (scores.runs_of(run, protocol, x) for x in (scores.OURS, scores.BEST))
             seen = ours.fitness.mean() - rival.fitness.mean()

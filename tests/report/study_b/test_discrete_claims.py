@@ -1,4 +1,4 @@
-"""The rules of claims B6 to B8, on made-up runs whose right verdict is known."""
+"""The rules of claims B6 to B9, on made-up runs whose right verdict is known."""
 
 import math
 from pathlib import Path
@@ -97,7 +97,7 @@ def test_b6_slower_cooling(cooled, verdict):
 
 
 @pytest.mark.parametrize(
-    ("cold", "warm", "verdict"), [(11, 39, HOLDS), (9, 41, FAILS), (20, 50, DEPENDS)]
+    ("cold", "warm", "verdict"), [(11, 500, HOLDS), (9, 5, FAILS), (20, 9, DEPENDS)]
 )
 def test_b6_forty_times_allows_a_factor_of_two(cold, warm, verdict):
     assert flipflop(timed=times(cold, warm)).verdict == verdict
@@ -185,3 +185,25 @@ def test_only_a_run_of_the_reports_problem_is_judged(monkeypatch, changes, is_ju
     monkeypatch.setattr(rules, "load_run", lambda name: ShownRun(name, folder))
     (claim,) = rules.claims("B8")
     assert bool(claim.parts[0].measured) == is_judged
+
+
+@pytest.mark.parametrize(
+    ("mimic", "expected"),
+    [
+        (lambda level: 500, HOLDS),
+        (lambda level: 2000, FAILS),
+        (lambda level: 1000, UNDECIDED),
+        (lambda level: 500 if level < 5000 else 2000, DEPENDS),
+    ],
+)
+def test_mimic_must_reach_the_rivals_best_in_fewer_evaluations(mimic, expected):
+    lengths = list(factors_of("B9")[0].values)
+    progress = curves(lambda n: dict.fromkeys(AS_CLAIMED, n), lengths, spread=0)
+    steps = pd.concat(
+        runs(dict.fromkeys(AS_CLAIMED, 1000) | {"MIMIC": mimic(n)}, spread=100, best_fitness=n)
+        for n in lengths
+    ).rename(columns={"fitness": "evaluations"})
+    ended = runs(AS_CLAIMED, evaluations=10**6, run_seconds=1)
+    claim = rules.evaluations(progress, ended, steps.assign(elapsed_seconds=0))
+    assert claim.verdict == expected
+    assert claim.parts[0].cells[500,].estimate.value == pytest.approx(mimic(500) / 1000)

@@ -152,9 +152,9 @@ def test_a_better_setting_below_the_reported_one_turns_on_the_grids_range():
     assert [f.name for f in judged(made_up(cooler=5), "B3")["B3"].turns_on] == ["annealing_grid"]
 
 
-def test_a_lead_over_one_rival_alone_is_shown_but_decides_nothing():
+def test_a_lead_over_one_rival_alone_is_not_enough():
     claim = judged(made_up(RHC={1000: 79, 10_000: 91}, SA={1000: 61, 10_000: 91}), "B4")["B4"]
-    assert (claim.parts[-1].verdict, claim.verdict) == (FAILS, HOLDS)
+    assert (claim.parts[2].verdict, claim.verdict) == (HOLDS, FAILS)
 
 
 def test_a_small_but_certain_fall_is_not_rejected():
@@ -167,13 +167,17 @@ def test_a_small_but_certain_fall_is_not_rejected():
         ("B2", seconds(power=2), FAILS),
         ("B2", seconds(power=1.25, noise=0.3), UNDECIDED),
         ("B4", seconds(20), FAILS),
-        ("B4", seconds(300), DEPENDS),
+        ("B4", seconds(70), DEPENDS),
+        ("B4", seconds(300), HOLDS),
         ("B4", seconds(50, noise=0.2), UNDECIDED),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_times_get_a_factor_of_two(claim, times, verdict):
-    assert judged(NetworkRuns(), claim, times=times)[claim].deciding[-1].verdict == verdict
+    assert (
+        judged(NetworkRuns(), claim, times=times)[claim].parts[{"B2": 2, "B4": 3}[claim]].verdict
+        == verdict
+    )
 
 
 def test_abagails_time_for_a_generation_is_that_of_its_evaluations():

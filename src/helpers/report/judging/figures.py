@@ -41,7 +41,7 @@ def _forest(part: Part, number: int) -> Axes:
         (literal(part.in_words(s)), part.cells[s].estimate, PALETTE[_INKS[part.outcome(s)]])
         for s in _measured(part)
     ]
-    title = textwrap.wrap(literal(f"({number}) {part.says[:1].upper()}{part.says[1:]}"), 54)
+    title = textwrap.wrap(literal(f"({number}) {part.says[:1].upper()}{part.says[1:]}"), 48)
     measure = textwrap.wrap(literal(part.measure), 34)
     height = 0.62 + 0.15 * (len(title) + len(measure)) + 0.19 * len(rows)
     scale = "log" if part.logarithmic else "linear"

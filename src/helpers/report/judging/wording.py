@@ -50,6 +50,13 @@ def _chain(clauses: Sequence[str], link: str) -> str:
     return f"{f', {link.split()[-1]} '.join(others)}, {link} {last}" if others else last
 
 
+def _leaning(part: Part) -> str:
+    """Keep "cannot tell" from hiding that most cells reject a part."""
+    failed = len(part.where(Verdict.FAILS))
+    leans = part.verdict == Verdict.UNDECIDED and 2 * failed > len(part.cells)
+    return f" (no under {failed} of {len(part.cells)} settings)" * leans
+
+
 def sentence(claim: Claim) -> str:
     """What we found, in one plain sentence: the parts that decide the verdict, then the rest."""
     if claim.finding:
@@ -58,8 +65,11 @@ def sentence(claim: Claim) -> str:
         return "No run in this copy of the book tests it."
     verdict = claim.verdict
     decisive = [part for part in claim.deciding if part.verdict == verdict]
-    says = [part.says for part in decisive]
-    turns = [f"{part.says} depends on {turning_point([part])}" for part in decisive]
+    says = [part.says + _leaning(part) for part in decisive]
+    by_setting: dict[str, list[str]] = {}
+    for part in decisive:
+        by_setting.setdefault(turning_point([part]), []).append(part.says)
+    turns = [f"{listing(some)} depends on {setting}" for setting, some in by_setting.items()]
     text = {
         Verdict.HOLDS: f"We confirm that {_chain(says, 'and that')}",
         Verdict.DEPENDS: f"Whether {_chain(turns, 'and whether')}",

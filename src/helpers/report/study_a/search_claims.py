@@ -70,7 +70,7 @@ def shapes(runs: Runs) -> Claim:
     )
     return Claim(
         "A4",
-        "The winning functions have a shape that suits their data set.",
+        "Another search finds functions with the shapes that the paper describes.",
         "All three winners on German Credit are monotonic. On NSL-KDD one is not, and two have a "
         "hard zero. On CIFAR-10 all three are non-monotonic and non-negative, with no hard zero.",
         "The paper describes one search on each data set, and we ask whether another would end "
@@ -89,7 +89,7 @@ def initializers(runs: Runs) -> Claim:
 
     claim = Claim(
         "A5",
-        "Each data set favours its own way of drawing a network's first weights.",
+        "Another search picks the same way of drawing a network's first weights.",
         "; ".join(
             f"{listing(map(in_words, known.initializers), 'or')} on {known.title}"
             for known in SETUPS.values()

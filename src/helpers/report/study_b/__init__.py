@@ -6,5 +6,5 @@ from . import discrete_claims, network_claims
 
 
 def claims(*ids: str) -> list[Claim]:
-    """Judge claims B1 to B8, or those named."""
+    """Judge claims B1 to B9, or those named."""
     return [*network_claims.claims(*ids), *discrete_claims.claims(*ids)]

@@ -1,4 +1,4 @@
-"""Claims B6 to B8, on FlipFlop, the travelling salesman problem and FourPeaks."""
+"""Claims B6 to B9, on FlipFlop, the travelling salesman problem and FourPeaks."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,11 +9,13 @@ from helpers.optimization.sweeps.ranking import by_method
 from helpers.report.judging import Cell, Claim, Part, Range, above, factors_of, loosely
 from helpers.report.judging.claim import NOT_RUN, Setting
 from helpers.report.shown import load_run
-from helpers.statistics import Estimate, difference_interval
+from helpers.statistics import Estimate, difference_interval, interquartile_mean
 
 from . import discrete_measures as measures
 from .contest import REPORTED_ITERATIONS
 from .discrete_measures import EXAMPLE_LENGTHS, METHODS, Samples
+from .moves import PLAIN
+from .targets import cost_against, costs_of_runs
 
 LEAST_RUNS = 10
 LEAST_MAPS, ENOUGH_MAPS = 5, 15
@@ -32,13 +34,14 @@ _LEAD_RULE = "An algorithm's lead is in the interquartile mean of its final fitn
 
 
 def claims(*ids: str) -> list[Claim]:
-    """Judge claims B6 to B8, or those named, on the runs that the book shows."""
+    """Judge claims B6 to B9, or those named, on the runs that the book shows."""
     judges: dict[str, Callable[[], Claim]] = {
         "B6": lambda: flipflop(
             measures.abagail_times(), *_tables("flipflop", "curves", "examples", "cooling")
         ),
         "B7": lambda: tsp(*_tables("tsp_cities", "curves")),
         "B8": lambda: four_peaks(*_tables("four_peaks", "curves", "examples")),
+        "B9": lambda: evaluations(*_tables("four_peaks", "curves", "runs", "improvements")),
     }
     return [judge() for name, judge in judges.items() if name in ids or not ids]
 
@@ -91,9 +94,9 @@ def flipflop(
     best = place("annealing does best", _LEAD, "SA", 1)
     worst = place("the genetic algorithm does worst", _LAG, "GA", -1)
     slow = Part(
-        "MIMIC takes about 40 times as long as the others",
+        "MIMIC takes some 40 times as long as the others, or more",
         "MIMIC's time over the next slowest's, in ABAGAIL",
-        loosely(40),
+        above(loosely(40).low),
         factors_of("B6", "java"),
         {
             (java,): Cell(measures.slowdown(by_method(rows, "seconds"), "MIMIC"))
@@ -221,4 +224,33 @@ def four_peaks(curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
         "example give two rivals 200 times as many iterations, and decide nothing, since the "
         "report grants that they then catch up.",
         (best, tenth, unequal),
+    )
+
+
+def evaluations(curves: pd.DataFrame, runs: pd.DataFrame, improvements: pd.DataFrame) -> Claim:
+    """B9. `improvements` has the evaluations at which each of the `runs` reached a new best."""
+    ends, (length,) = _ends(curves, curves[:0].assign(iterations=0)), factors_of("B9")
+    rivals, spent = measures.rivals("MIMIC"), {}
+    for end in ends.keys() & length.values.keys():
+        level = max(float(interquartile_mean(ends[end][rival])) for rival in rivals)
+        spent[end] = costs_of_runs(runs, improvements, level, 1)
+
+    def part(rival: str) -> Part:
+        measured: dict[Setting, Cell] = {
+            (end,): _cell(cost_against(costs, "MIMIC", rival), *ends[end].values())
+            for end, costs in spent.items()
+        }
+        says = f"MIMIC needs fewer scorings than {PLAIN[rival]}"
+        measure = "MIMIC's expected evaluations over the rival's"
+        return Part(says, measure, Range(high=1), (length,), measured, logarithmic=True)
+
+    return Claim(
+        "B9",
+        "On that puzzle, MIMIC also needs to score fewer guesses than the others.",
+        "Section 2.3, with no figure: having few iterations, MIMIC would evaluate the fitness less "
+        "often than the others, and so is the best choice where an evaluation is costly.",
+        "For each length, the target is the best result that the other three have there, as in B8. "
+        "An algorithm's cost is all that its runs spend before they reach that target or end, over "
+        "the number that reach it.",
+        tuple(map(part, rivals)),
     )

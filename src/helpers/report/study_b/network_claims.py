@@ -264,12 +264,11 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         f"Lead over the better of the two after {EARLY:,} iterations (points, over splits)",
         above(0),
         lambda scaling: Measured.least(map(Measured.mean, early_leads(scaling))),
-        decides=False,
     )
     costs = Part(
-        "the genetic algorithm takes about 100 times as long",
+        "the genetic algorithm takes some 100 times as long, or more",
         f"ABAGAIL's time for {EARLY:,} iterations, over that of the other two (over runs)",
-        loosely(100),
+        above(loosely(100).low),
         factors_of("B4", "timed_loop"),
         {(loop,): Cell(cost_ratio(seconds, loop == "logged")) for loop in ("search", "logged")},
         reported=100,
@@ -284,7 +283,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         f'{_GRID_RULE} A "huge" difference need only exceed {_POINTS}. The lead and the '
         "ratio of times get a factor of two. The times are those of ABAGAIL itself on unscaled "
         "inputs. Each generation costs the same, so the genetic algorithm's are extended from its "
-        "first three. The last part is a sharper reading of the lead.",
+        "first three. The lead must have its size over the two rivals' mean, and exist over each.",
         (best, mutating, leads, costs, leads_each),
     )
 

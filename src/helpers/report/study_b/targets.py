@@ -13,7 +13,7 @@ from helpers.optimization.sweeps.ranking import named
 from helpers.plots.optimizers import target_ladder
 from helpers.plots.theme import colour, key, panel
 from helpers.report.shown import PROTOCOLS
-from helpers.statistics import bootstrap_interval
+from helpers.statistics import Estimate, bootstrap_interval
 from helpers.text import listing, number
 
 from .contest import Contest
@@ -30,11 +30,17 @@ def goal(contest: Contest) -> float:
 
 
 def costs(contest: Contest, target: float) -> pd.DataFrame:
-    """For each run, whether it `reached` the target, and what it spent up to then or in all."""
     steps = contest.run.table("improvements", contest.protocol)
-    enough = contest.sign * (steps["best_fitness"] - target) >= -ROUNDING * abs(target)
+    return costs_of_runs(contest.runs, steps, target, contest.sign)
+
+
+def costs_of_runs(
+    runs: pd.DataFrame, steps: pd.DataFrame, target: float, sign: int
+) -> pd.DataFrame:
+    """For each run, whether it `reached` the target, and what it spent up to then or in all."""
+    enough = sign * (steps["best_fitness"] - target) >= -ROUNDING * abs(target)
     first = steps[enough].drop_duplicates(["method", "seed"]).set_index(["method", "seed"])
-    runs = contest.runs.set_index(["method", "seed"])
+    runs = runs.set_index(["method", "seed"])
     hits = first.reindex(runs.index)
     columns = {
         "reached": hits["evaluations"].notna(),
@@ -46,6 +52,19 @@ def costs(contest: Contest, target: float) -> pd.DataFrame:
 
 def _per_success(spent: np.ndarray, reached: np.ndarray, axis: int = -1) -> np.ndarray:
     return spent.sum(axis) / reached.sum(axis)
+
+
+def cost_against(spent: pd.DataFrame, method: str, rival: str) -> Estimate:
+    """A method's expected evaluations over a rival's, from `costs`. 0 if only it gets there."""
+    own = [spent[spent["method"] == name] for name in (method, rival)]
+    tables = [runs[["evaluations", "reached"]].to_numpy(float).T for runs in own]
+
+    def ratio(*rows: np.ndarray, axis: int) -> np.ndarray:
+        pairs = zip(tables, rows, strict=True)
+        ours, theirs = (_per_success(*table[:, some.astype(int)], axis) for table, some in pairs)
+        return ours / theirs
+
+    return bootstrap_interval(*(np.arange(len(runs)) for runs in own), statistic=ratio)
 
 
 def within(contest: Contest, *gaps: float) -> list[float]:
