@@ -18,9 +18,10 @@ FINDINGS = re.compile(
 def findings() -> str:
     claims = scoreboard.claims()
     rows = [f"| {claim.id} | {claim.statement} | {claim.verdict} |" for claim in claims]
-    opening = f"{wording.tally(claims)} The book gives the evidence for each."
+    opening = f"{wording.tally(claims)} {scoreboard.lacking()}"
     fair = (
-        f"With tuned rivals and equal costs: {overview.activations_sentence()} {overview.leaders()}"
+        f"We also tune every rival, and give all the same cost. {overview.activations_sentence()} "
+        f"The optimizers meet on three problems, with two kinds of move each. {overview.leaders()}"
     )
     table = "\n".join(["| | Claim | Verdict |", "|---|---|---|", *rows])
     return f"{textwrap.fill(opening, 100)}\n\n{table}\n\n{textwrap.fill(fair, 100)}\n"

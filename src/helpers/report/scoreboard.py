@@ -25,7 +25,6 @@ def origin() -> str:
     """Which runs the book shows."""
     runs = [load_run(name) for name in Project.find().experiments]
     own = [run.folder for run in runs if run.folder and not run.published]
-    absent = sum(not run for run in runs)
     text = "This copy shows the published runs."
     if own:
         text = (
@@ -33,8 +32,12 @@ def origin() -> str:
             f"{own[0].profile} profile, and the published runs of the rest. A small run often has "
             "too little evidence for a verdict."
         )
-    lacking = f" It has no run of {counted(absent, 'experiment')}, which leaves some claims open."
-    return text + lacking * bool(absent)
+    return f"{text} {lacking()}".strip()
+
+
+def lacking() -> str:
+    absent = sum(not load_run(name) for name in Project.find().experiments)
+    return f"With no run of {counted(absent, 'experiment')}, some claims stay open." * bool(absent)
 
 
 def factors(judged: Sequence[Claim]) -> pd.DataFrame:

@@ -60,8 +60,8 @@ def cost_against(spent: pd.DataFrame, method: str, rival: str) -> Estimate:
     tables = [runs[["evaluations", "reached"]].to_numpy(float).T for runs in own]
 
     def ratio(*rows: np.ndarray, axis: int) -> np.ndarray:
-        pairs = zip(tables, rows, strict=True)
-        ours, theirs = (_per_success(*table[:, some.astype(int)], axis) for table, some in pairs)
+        drawn = [table[:, some.astype(int)] for table, some in zip(tables, rows, strict=True)]
+        ours, theirs = (_per_success(cost, reached, axis) for cost, reached in drawn)
         return ours / theirs
 
     return bootstrap_interval(*(np.arange(len(runs)) for runs in own), statistic=ratio)
