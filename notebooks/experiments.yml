@@ -63,14 +63,13 @@ experiments:
         fair_searches: 10
         fair_population: 200
         fair_generations: 30
-        control_generations: 25
         drift_runs: 20
         fidelity_trees: 48
+        calibration_l2: [0.0001, 0.001, 0.01, 0.1]
         transfer_to: [nsl_kdd, cifar10]
         transfer_runs: 2
         transfer_epochs: 5
-      paper:
-        {<<: *german_credit_in_full, control_generations: null, transfer_runs: 10, transfer_epochs: 50}
+      paper: {<<: *german_credit_in_full, transfer_runs: 10, transfer_epochs: 50}
 
   activation_nsl_kdd:
     title: Evolving activation functions on NSL-KDD

@@ -30,6 +30,7 @@ CHANGES = {
     **{"fair_population": 9, "fair_generations": 2, "primitives": ["sin"], "crossover_rate": 0},
     **{"mutation_rate": 1, "elites": 0, "first_depths": [1, 2], "max_depth": 6, "leaky_slope": 0},
     **{"initializers": ["orthogonal"], "pooling": "average", "schedule": "shrinking"},
+    "retraining": "redrawn",
 }
 
 
@@ -60,7 +61,7 @@ def test_each_option_changes_the_trainings_or_is_refused(trainings):
         data = IMAGES if name == "pooling" else TABLE
         usual = {"population": 12, "generations": 4, "protocol": "fair"}
         usual.pop(name.removeprefix("fair_"), None)
-        usual |= {"protocol": "original"} if name == "schedule" else {}
+        usual |= {"protocol": "original"} if name in ("schedule", "retraining") else {}
         changed = usual | {name: value}
         assert trainings(evolve, data, **usual) != trainings(evolve, data, **changed), name
         if name in OF_TRAINING:

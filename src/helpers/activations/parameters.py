@@ -71,9 +71,10 @@ class ActivationSearch(TableParameters):
     crossover_rate: float = _field(0.8, "Chance that two parents cross.", ge=0, le=1)
     mutation_rate: float = _field(0.05, "Chance that a child's tree mutates.", ge=0, le=1)
     elites: int = _field(4, "Best members that pass on unchanged; at most half do.", ge=0)
-    retraining: Literal["kept", "redrawn"] | None = _by_data(
+    retraining: Literal["kept", "redrawn"] = _field(
+        "kept",
         "Original: `redrawn` trains every child of a crossover or mutation from a new seed, even "
-        "one whose function is unchanged. With `kept`, a function keeps its first score."
+        "one whose function is unchanged. With `kept`, a function keeps its first score.",
     )
     first_depths: list[Annotated[int, Field(ge=1, le=8)]] = _field(
         [4, 6], "Least and greatest depth of the first trees.", min_length=2, max_length=2
@@ -198,5 +199,9 @@ class ActivationSearch(TableParameters):
             self.with_defaults().settings()
             | {f"fair_{name}": self.size("fair", name) for name in sizes}
             | {name: getattr(self, name) or "all" for name in ("search_rows", "final_rows")}
+            | {
+                name: getattr(self, name) or "no limit"
+                for name in ("patience", "control_generations")
+            }
             | {"metric": "; ".join(dict.fromkeys(metrics))}
         )

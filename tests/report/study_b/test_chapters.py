@@ -37,8 +37,8 @@ def test_without_runs_every_claim_is_still_shown(chapters):
     built = chapters()
     assert all("There is no run" in page.text for page in built.values())
     boxes = [box["id"] for page in built.values() for box in page.select(".claim")]
-    assert boxes == [f"claim-b{number}" for number in range(1, 9)]
-    assert {claim.verdict for claim in study_b.claims("B7", "B8")} == {"too little evidence"}
+    assert boxes == [f"claim-b{number}" for number in range(1, 10)]
+    assert {claim.verdict for claim in study_b.claims("B7", "B8", "B9")} == {"too little evidence"}
 
 
 @pytest.mark.parametrize(
