@@ -149,7 +149,7 @@ def test_no_legend_in_the_book_covers_data(report, tab):
 def test_a_wide_table_names_its_hidden_columns_and_keeps_its_labels_in_view(report, tab):
     tab.set_viewport_size(PHONE)
     tab.goto((report.html / "study_a/german-credit.html").as_uri())
-    table = tab.locator(".pinned > table.computed").first
+    table = tab.locator(".pinned > table.computed", has_text="SD of F1")
     headings = table.locator("thead th")
     table.wait_for()
     hidden = [h for h in headings.all() if h.bounding_box()["x"] > PHONE["width"]]
