@@ -47,6 +47,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def capitalized(text: str) -> str:
+    """Raise the first letter and, unlike `str.capitalize`, lower no other."""
+    return text[:1].upper() + text[1:]
+
+
 def escape_markdown(text: str) -> str:
     """Make `text`, which may be a user's, safe to place inside Markdown or MyST."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))

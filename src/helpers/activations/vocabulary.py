@@ -1,5 +1,7 @@
 """The names that a search chooses from. Nothing heavy is imported, so refusals are quick."""
 
+from helpers.text import capitalized
+
 UNARY = (
     *("relu", "elu", "sigmoid", "tanh", "swish", "sin", "cos"),
     *("atan", "sinh", "cosh", "leaky_relu", "softplus", "erf", "abs"),
@@ -34,5 +36,4 @@ def in_words(name: str) -> str:
 
 
 def heading(name: str) -> str:
-    text = in_words(name)
-    return text[:1].upper() + text[1:]
+    return capitalized(in_words(name))

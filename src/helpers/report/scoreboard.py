@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from helpers.plots.intervals import draw_intervals
 from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 from helpers.runs import Project
-from helpers.text import counted
+from helpers.text import capitalized, counted
 
 from . import study_a, study_b
 from .judging import Claim, Factor
@@ -46,7 +46,7 @@ def factors(judged: Sequence[Claim]) -> pd.DataFrame:
         for factor in (factor for part in claim.parts for factor in part.factors):
             users.setdefault(factor, {})[claim.id] = None
     rows = [
-        (", ".join(ids), f.title[:1].upper() + f.title[1:], "; ".join(f.values.values()), f.why)
+        (", ".join(ids), capitalized(f.title), "; ".join(f.values.values()), f.why)
         for f, ids in users.items()
     ]
     return pd.DataFrame(rows, columns=["Claims", "Setting", "Values", "Why"])

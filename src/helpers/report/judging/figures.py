@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from helpers.plots.intervals import draw_intervals
 from helpers.plots.theme import GUIDE, PALETTE, PANEL_INCHES, literal, panel
+from helpers.text import capitalized
 
 from .claim import NOT_RUN, Claim, Part, Setting
 from .verdict import Verdict
@@ -41,7 +42,7 @@ def _forest(part: Part, number: int) -> Axes:
         (literal(part.in_words(s)), part.cells[s].estimate, PALETTE[_INKS[part.outcome(s)]])
         for s in _measured(part)
     ]
-    title = textwrap.wrap(literal(f"({number}) {part.says[:1].upper()}{part.says[1:]}"), 48)
+    title = textwrap.wrap(literal(f"({number}) {capitalized(part.says)}"), 48)
     measure = textwrap.wrap(literal(part.measure), 34)
     height = 0.62 + 0.15 * (len(title) + len(measure)) + 0.19 * len(rows)
     scale = "log" if part.logarithmic else "linear"

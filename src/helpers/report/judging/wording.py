@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from helpers.report.myst import Myst
-from helpers.text import counted, listing
+from helpers.text import capitalized, counted, listing
 
 from .claim import NOT_RUN, Claim, Part
 from .verdict import Verdict
@@ -96,10 +96,6 @@ def scorecard(claims: Sequence[Claim]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Claim", "Verdict", "What we found"], dtype=object)
 
 
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def evidence(part: Part) -> str:
     """The estimate in the reference cell, or in the only one run, and how the cells came out."""
     made = [setting for setting, cell in part.cells.items() if cell is not NOT_RUN]
@@ -115,9 +111,9 @@ def evidence(part: Part) -> str:
     outcomes = Counter(_outcome(part, setting) for setting in part.cells)
     if len(part.cells) > 1:
         counts = "; ".join(f"{outcome} in {n}" for outcome, n in outcomes.most_common())
-        texts.append(f"True in the {len(part.cells)} cells? {_capital(counts)}.")
+        texts.append(f"True in the {len(part.cells)} cells? {capitalized(counts)}.")
     elif part.verdict == Verdict.UNDECIDED:
-        texts.append(f"{_capital(next(iter(outcomes)))}.")
+        texts.append(f"{capitalized(next(iter(outcomes)))}.")
     return " ".join(texts)
 
 
@@ -151,7 +147,7 @@ def box(claim: Claim) -> Myst:
     escape = Myst.escape
     parts = [
         f"{number}. {badge(part.verdict) if part.decides else '*Decides nothing:*'} "
-        f"**{escape(_capital(part.says))}.** {escape(evidence(part))}"
+        f"**{escape(capitalized(part.says))}.** {escape(evidence(part))}"
         for number, part in enumerate(claim.parts, 1)
     ]
     needs = "One part is enough to confirm the claim. " * (claim.needs == "any")

@@ -76,9 +76,8 @@ class Evidence:
         return self.swept or self.main
 
     def _settings(self, run: ShownRun) -> dict:
-        return {"retraining": "kept"} | run.info.get(
-            "settings", {}
-        )  # the first release's only kind
+        """A run of the first release names no `retraining`, and kept its scores."""
+        return {"retraining": "kept"} | run.info.get("settings", {})
 
     @cached_property
     def reference(self) -> Setting | None:
@@ -115,7 +114,7 @@ class Evidence:
             for cell, runs in self.tables.items()
         }
 
-    @property
+    @cached_property
     def baseline_caveat(self) -> str:
         repeated = any(distance <= 1 for distance in self.distances().values())
         return "" if repeated else "no setting repeats the paper's ReLU"

@@ -13,7 +13,7 @@ from helpers.activations.vocabulary import heading
 from helpers.plots.theme import PANEL_INCHES, panel
 from helpers.report.shown import ShownRun
 from helpers.statistics import Estimate, holm
-from helpers.text import counted, listing
+from helpers.text import capitalized, counted, listing
 
 OURS, BEST, CONSTANT, LINEAR = "Our winners", "Best standard", "Constant", "Linear model"
 _SPOKEN = {
@@ -33,7 +33,7 @@ def labelled(run: ShownRun, protocol: str) -> pd.DataFrame:
         OURS: (finals.group == "evolved") & finals.chosen,
         BEST: (finals.group == "standard") & finals.chosen,
     }
-    single = finals.assign(label=[names.get(m, m[:1].upper() + m[1:]) for m in finals.method])
+    single = finals.assign(label=[names.get(m, capitalized(m)) for m in finals.method])
     return pd.concat([single, *(finals[rows].assign(label=name) for name, rows in groups.items())])
 
 
