@@ -5,7 +5,8 @@ from typing import Any
 
 import keras
 
-from helpers.activations.training.fast_layers import ConvolutionBlock, HashedDropout
+from helpers.activations.training.convolutions import ConvolutionBlock, Convolutions
+from helpers.activations.training.fast_layers import FastDense, HashedDropout
 from helpers.activations.training.trials import Network
 
 SMALLEST_IMAGE = 16
@@ -19,16 +20,14 @@ def build_model(
     if len(input_shape) == 3 and network.layers:
         if min(input_shape[:2]) < SMALLEST_IMAGE:
             raise ValueError(f"LeNet-5 needs images of at least {SMALLEST_IMAGE} pixels a side.")
-        layers += [
-            ConvolutionBlock(6, 4, activation(), network.pooling),
-            ConvolutionBlock(16, 2, activation(), network.pooling),
-        ]
-    if len(input_shape) > 1:
+        first = ConvolutionBlock(6, 4, activation(), network.pooling)
+        layers.append(Convolutions(first, ConvolutionBlock(16, 2, activation(), network.pooling)))
+    elif len(input_shape) > 1:
         layers.append(keras.layers.Flatten())
     penalty = keras.regularizers.L2(network.l2) if network.l2 else None
     for width in network.layers:
         layers += [
-            keras.layers.Dense(width, kernel_initializer="zeros", kernel_regularizer=penalty),
+            FastDense(width, kernel_initializer="zeros", kernel_regularizer=penalty),
             activation(),
             HashedDropout(network.dropout),
         ]
