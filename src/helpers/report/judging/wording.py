@@ -70,10 +70,15 @@ def sentence(claim: Claim) -> str:
     for part in decisive:
         by_setting.setdefault(turning_point([part]), []).append(part.says)
     turns = [f"{listing(some)} depends on {setting}" for setting, some in by_setting.items()]
+    if len(by_setting) == 1 and len(decisive) == len(claim.deciding) > 1:
+        turns = [f"this is so depends on {turning_point(decisive)}"]
+    unsure = _chain(says, "or whether")
+    if len(says) > 2:
+        unsure = f"{says[0]}, and leave {len(says) - 1} other parts open"
     text = {
         Verdict.HOLDS: f"We confirm that {_chain(says, 'and that')}",
         Verdict.DEPENDS: f"Whether {_chain(turns, 'and whether')}",
-        Verdict.UNDECIDED: f"Our runs cannot tell whether {_chain(says, 'or whether')}",
+        Verdict.UNDECIDED: f"Our runs cannot tell whether {unsure}",
         Verdict.FAILS: f"Under no plausible setting do we find that {_chain(says, 'or that')}",
     }[verdict]
     held = [part.says for part in claim.deciding if part.verdict == Verdict.HOLDS]

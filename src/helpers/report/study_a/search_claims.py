@@ -1,7 +1,7 @@
 """Claims A4 to A7: what the paper observes about its searches."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 from itertools import combinations
 
@@ -140,7 +140,8 @@ def operators(runs: Runs) -> Claim:
         return runs["german_credit"].by_search(cell)
 
     def of_example(shares: dict[str, pd.DataFrame]) -> Estimate:
-        return difference_interval(*(table.leaf_biased for table in shares.values()))
+        found = difference_interval(*(table.leaf_biased for table in shares.values()))
+        return Estimate(*np.clip(astuple(found), -1, 1))  # no two shares differ by more
 
     def of_all(shares: dict[str, pd.DataFrame]) -> Estimate:
         return jackknife_interval(pd.concat(shares).droplevel(1), excess_distance)

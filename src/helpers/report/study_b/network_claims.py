@@ -210,7 +210,7 @@ def _annealing(runs: NetworkRuns) -> Claim:
     )
     return Claim(
         "B3",
-        "Annealing is best at the reported settings, and performs like hill climbing.",
+        "The reported settings suit annealing best, and it then performs like hill climbing.",
         f"Section 1.3: temperature 1e9 and cooling 0.92 are the best found at {GRID:,} iterations, "
         "and the two algorithms perform similarly.",
         f"{_GRID_RULE} Two methods are alike within {_POINTS}.",
@@ -287,7 +287,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     )
     return Claim(
         "B4",
-        "The genetic algorithm is best at the reported settings, leads early, and costs far more.",
+        "The reported settings suit the genetic algorithm best; it leads early, at far more cost.",
         "Section 1.4: the ratios (0.1, 0.04, 0.04) are the best of 30, and the mutation ratio "
         f"seems to make a huge difference. At {EARLY:,} iterations it is about 7 points ahead of "
         "the other two, in 100 times their time.",

@@ -53,7 +53,8 @@ class Trainings(AccuracyRanking):
         seeds, epochs = counted(p["seeds"], "seed"), int(self.final(GRADIENTS, "iterations").max())
         return (
             f"Each search then gets {seeds} of {p['budget']:,} evaluations, and "
-            f"backpropagation {seeds} of {counted(epochs, 'epoch')}."
+            f"backpropagation {seeds} of {counted(epochs, 'epoch')}. An epoch counts as three "
+            "evaluations, so it has the smaller budget."
         )
 
     def _prices(self) -> tuple[float, float, str, float]:
@@ -74,7 +75,8 @@ class Trainings(AccuracyRanking):
         """A sentence on what it costs to reach the lowest validation loss that all methods do."""
         level, gradients, rival, search = self._prices()
         return (
-            f"To bring the median validation loss down to {level:.3f}, as all of them do, "
+            f"To bring the median validation loss down to {level:.3f}, as all but random "
+            "search do, "
             f"backpropagation needs the equivalent of {gradients:,.0f} evaluations, and the "
             f"quickest search, {rival}, about {_roughly(search)}."
         )
