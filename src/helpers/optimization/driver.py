@@ -89,6 +89,7 @@ class SearchRun:
         search["improvement_rows"] = IMPROVEMENT_ROWS
 
         self.state, self.best_state = self.space.empty(), self.space.empty()
+        start = problem.start if start is None else start
         given: Any = [] if start is None else start if np.ndim(start) == 2 else [start]
         self.starts = np.array([self.space.checked(state) for state in given])
         search["size"], search["state_bytes"] = self.space.size, self.state.nbytes

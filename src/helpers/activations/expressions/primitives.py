@@ -85,6 +85,8 @@ DEFINED: dict[str, tuple] = {
     "hard_tanh": ("max", -1, ("min", "x", 1)),
     "hard_shrink": ("mul", "x", ("relu", ("sign", ("sub", ("abs", "x"), 0.5)))),
     "soft_shrink": ("sub", ("relu", ("sub", "x", 0.5)), ("relu", ("sub", -0.5, "x"))),
+    "sparse_sigmoid": ("div", ("add", ("hard_tanh", "x"), 1), 2),
+    "sparse_plus": ("add", ("pow", ("sparse_sigmoid", "x"), 2), ("relu", ("sub", "x", 1))),
     "tanh_shrink": ("sub", "x", ("tanh", "x")),
 }
 ARITIES = {name: primitive.arity for name, primitive in PRIMITIVES.items()} | dict.fromkeys(

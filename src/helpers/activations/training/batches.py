@@ -10,7 +10,7 @@ import numpy as np
 from helpers.activations.training.loss_inputs import row_weights, scaled_target
 from helpers.activations.training.metrics import Answers
 from helpers.activations.training.trainer import PREDICTED_AT_ONCE, Arrays, Population, Trainer
-from helpers.activations.training.trials import Batch, Network, Rows, Split, learned_parts
+from helpers.activations.training.trials import Batch, Network, Rows, Setup, Split, learned_parts
 from helpers.datasets import Dataset, fit_scaler
 
 _SPLIT_BYTES_KEPT = 400e6
@@ -97,17 +97,15 @@ def seconds_to_train(dataset: Dataset, batch: Batch) -> float:
     return time.perf_counter() - start
 
 
-def describe(dataset: Dataset, network: Network) -> tuple[str, int, float, bool, Any]:
-    """The device and the networks that suit it at once; their rate; whether they give
-    probabilities; and the settings of a builder's own optimizer."""
+def describe(dataset: Dataset, network: Network) -> Setup:
     device, trainer = jax.devices()[0], _trainer(dataset, network, (False, False))
     weights = trainer.model.count_params()
     config = {name: x for name, x in trainer.optimizer.get_config().items() if x is not None}
     rate, config["name"] = config.pop("learning_rate"), type(trainer.optimizer).__name__
     model = float(f"{rate:g}"), trainer.probabilities, config if trainer.model.compiled else None
     if device.platform == "cpu":
-        return "cpu", 8 if weights <= _FITS_IN_CACHE else 1, *model
+        return Setup("cpu", 8 if weights <= _FITS_IN_CACHE else 1, *model)
     widest = max(dataset.features[0].size, *network.layers, len(dataset.classes))
     lane_bytes = 4 * (10 * weights + 8 * widest * max(PREDICTED_AT_ONCE, network.batch_size))
     fitting = device.memory_stats()["bytes_limit"] // (2 * lane_bytes)
-    return device.device_kind, min(512, 1 << max(fitting.bit_length() - 1, 0)), *model
+    return Setup(device.device_kind, min(512, 1 << max(fitting.bit_length() - 1, 0)), *model)

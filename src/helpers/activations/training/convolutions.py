@@ -44,10 +44,11 @@ class ConvolutionBlock(keras.layers.Layer):
         places = np.pad(places, ((0, tile), (0, tile), (0, 0)), "edge")
         tiles = len(down) * len(across)
         self.patches = places[down[:, None, :, None], across[:, None]].reshape(tiles, -1)
-        rows = np.arange(half * half * self.filters * tiles)
-        rows = rows.reshape(half, half, self.filters, len(down), -1).transpose(3, 0, 4, 1, 2)
-        rows = rows.reshape(len(down) * half, -1, self.filters)
-        self.rows = rows[: (height - SIDE + 1) // 2, : (width - SIDE + 1) // 2]
+        rows = np.arange(half * half * self.filters * tiles).reshape(
+            half, half, self.filters, len(down), -1
+        )
+        pooled = rows.transpose(3, 0, 4, 1, 2).reshape(len(down) * half, -1, self.filters)
+        self.rows = pooled[: (height - SIDE + 1) // 2, : (width - SIDE + 1) // 2]
 
     def spread_kernel(self) -> Any:
         """The weight of each input of a patch, in a row for each output of its tile."""
@@ -78,7 +79,7 @@ class Convolutions(keras.layers.Layer):
 
     def build(self, input_shape: tuple[int, ...]) -> None:
         self.first.build(input_shape)
-        self.second.build((None, *self.first.rows.shape))
+        self.second.build((input_shape[0], *self.first.rows.shape))
 
     def compute_output_shape(self, input_shape: tuple[int, ...]) -> tuple[int, ...]:
         return input_shape[0], self.second.rows.size

@@ -71,10 +71,8 @@ class Evaluator:
         self.dataset, self.network, self.workers, self.scorer = dataset, network, workers, scorer
         self.metrics = metrics_of(dataset.task, scorer)
         everyone = [network] * workers.count  # so that all import Keras now, and not in turn
-        found = workers.map(worker_tasks.describe_device, everyone, shared=dataset)[0]
-        self.device, self.width, self.learning_rate, self.gives_probabilities, self.optimizer = (
-            found
-        )
+        self.setup = setup = workers.map(worker_tasks.describe_device, everyone, shared=dataset)[0]
+        self.device, self.width, self.learning_rate = setup.device, setup.width, setup.learning_rate
         self.known: dict[str, np.ndarray] = {}
         self._log: dict[str, tuple[Any, ...]] = {}
         self.cache = stored if isinstance(stored, Cache) else None  # of the builder's network

@@ -184,6 +184,21 @@ class Trial(NamedTuple):
         return Lane(function, initializer, self.seed, learned_leak, draw, tuning)
 
 
+class Setup(NamedTuple):
+    """What a worker knows of a network once it has built it.
+
+    Attributes:
+        width: How many such networks suit the device at once.
+        optimizer: The settings of a builder's own optimizer, if it has one.
+    """
+
+    device: str
+    width: int
+    learning_rate: float
+    gives_probabilities: bool
+    optimizer: dict[str, Any] | None
+
+
 class Batch(NamedTuple):
     """Networks that train side by side. Those with tables share one seed.
 

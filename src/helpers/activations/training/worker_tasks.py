@@ -2,11 +2,10 @@
 
 import warnings
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
-from helpers.activations.training.trials import Batch, Network
+from helpers.activations.training.trials import Batch, Network, Setup
 from helpers.datasets import Dataset
 from helpers.runs import cache_folder
 
@@ -19,7 +18,7 @@ def time_batch(dataset: Dataset, batch: Batch) -> float:
     return _batches().seconds_to_train(dataset, batch)
 
 
-def describe_device(dataset: Dataset, network: Network) -> tuple[str, int, float, bool, Any]:
+def describe_device(dataset: Dataset, network: Network) -> Setup:
     return _batches().describe(dataset, network)
 
 

@@ -36,7 +36,7 @@ def files(study: Study, evaluator: Evaluator, candidate: Candidate, answer: str)
     settings = {
         "initializer": candidate.initializer,
         "learning_rate": tuning.learning_rate if tuning else evaluator.learning_rate,
-        **({"optimizer": evaluator.optimizer} if evaluator.optimizer else {}),
+        **({"optimizer": evaluator.setup.optimizer} if evaluator.setup.optimizer else {}),
         "decay": "cosine" if tuning else None,
         "l2": tuning.l2 if tuning else network.l2 * (not own),
         "epochs": study.final_epochs,
@@ -55,7 +55,7 @@ def files(study: Study, evaluator: Evaluator, candidate: Candidate, answer: str)
         "network": network,
         "checkpoint": p.checkpoint and (p.development_fraction, p.patience or study.final_epochs),
         "sources": _sources(p.model) if own and p.model else None,
-        "probabilities": evaluator.gives_probabilities,
+        "probabilities": evaluator.setup.gives_probabilities,
         # Keras finds a saved model's classes by name, so each winner needs names of its own.
         "token": value_digest(settings, candidate.formula, data.digest)[:12],
         "origin": _origin(data.features),

@@ -65,7 +65,7 @@ def optimize(
         "target": target,
         "patience": patience,
         "seed": seed_or_fresh(seed),
-        "start": problem.start if start is None else start,
+        "start": start,
     }
     saving: dict[str, Any] = {"checkpoints": checkpoints, "checkpoint_by": checkpoint_by}
     run = SearchRun(problem, seconds=seconds, callback=callback, **saving, **limits)

@@ -73,7 +73,6 @@ def descend(
         raise ValueError(f"backpropagation trains a network's weights, which {problem!r} is not")
     rows = len(problem.targets)
     batch = min(descent.batch_size or rows, rows)
-    start = problem.start if start is None else start
     run = SearchRun(problem, iterations=checked("epochs", epochs, Count), start=start, **options)
     weights, stepper = problem.space.empty(), Stepper(run)
     problem.space.randomizer(run.rng)(weights)

@@ -131,7 +131,10 @@ class Training:
 
     def row_scores(self, weights: np.ndarray, part: str, number: int = 0) -> np.ndarray:
         """A number for each row of a part, whose mean is the `score`."""
-        predicted, y = self.networks(number)[part].predict(weights), self.parts(number)[part][1]
+        parts, networks = self._prepare(number)
+        return self._by_row(networks[part].predict(weights), parts[part][1])
+
+    def _by_row(self, predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
         if self.dataset.classes:
             return likeliest(predicted) == y
         return 1 - (predicted - y) ** 2 / (y.var() or 1)
@@ -140,15 +143,15 @@ class Training:
         self, algorithm: Any, options: dict[str, Any], number: int, record: Collection[str]
     ) -> Outcome:
         """Make one run of a sweep, and score its checkpoints on every part of the split."""
-        network, parts = self.network(number), self.networks(number)
+        network, (parts, networks) = self.network(number), self._prepare(number)
         result, outcome = run_method(network, algorithm, options, record)
         keeps_best = self.validation or "restarts" in result.details
         saved = [*(result.saved.best_states if keeps_best else result.saved.states)]
         states = saved or [result.best_state if keeps_best else result.state]
         scores = {}
-        for part, own in parts.items():
+        for part, own in networks.items():
             scores[f"{part}_loss"] = np.array([own.fitness(weights) for weights in states])
-            each = [self.row_scores(weights, part, number).mean() for weights in states]
+            each = [self._by_row(own.predict(weights), parts[part][1]).mean() for weights in states]
             scores[f"{part}_{self.score}"] = np.array(each, float)
         kept = -1
         if self.validation:
@@ -161,14 +164,12 @@ class Training:
         if "solutions" in outcome:
             outcome["solutions"] = {"state": [states[kept]]}
         if self.tested and {"roc", "test_rows"} & set(record):
-            by_row, labels = (
-                self.row_scores(states[kept], "test", number),
-                self.parts(number)["test"][1],
-            )
+            predicted, labels = networks["test"].predict(states[kept]), parts["test"][1]
+            by_row = self._by_row(predicted, labels)
             column = "correct" if self.dataset.classes else "r2"
             tables: Outcome = {"test_rows": {"row": np.arange(len(by_row)), column: by_row}}
             if self.dataset.classes:
-                run["roc_area"], tables["roc"] = _roc(parts["test"].predict(states[kept]), labels)
+                run["roc_area"], tables["roc"] = _roc(predicted, labels)
             outcome |= {name: columns for name, columns in tables.items() if name in record}
         return outcome
 

@@ -45,6 +45,16 @@ def axes_of(grid: Mapping[str, Sequence[Any]]) -> dict[str, Axis]:
     }
 
 
+def planned_grid(p: Any, name: str, usual: Mapping[str, Any]) -> tuple[Any, dict[str, int]]:
+    """An algorithm's axes under a notebook's parameters `p`, and `tune`'s keywords for them.
+
+    The notebook's `usual` grid grows. A reader's grid, or the algorithm's own, is tried as it is.
+    """
+    if name in usual and name not in p.grids:
+        return usual[name], {"levels": p.tuning_levels, "extensions": p.tuning_extensions}
+    return axes_of(p.grids[name] if name in p.grids else p.kind_of(name).tuning), {}
+
+
 @dataclass(frozen=True)
 class Ladder:
     """The `rungs` of a numeric setting, from one natural bound to the other. None is never.
