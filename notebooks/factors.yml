@@ -54,7 +54,7 @@ factors:
   grid_iterations:
     title: the length of the runs in the genetic algorithm's grid
     why: >-
-      The report gives none. It quotes the genetic algorithm at 1,000 iterations, at which the
+      The report's text gives none. It quotes the genetic algorithm at 1,000 iterations, at which the
       whole grid would have taken it some seven hours, so it may have used far fewer.
     values: {100: 100 iterations, 1000: "1,000 iterations"}
   timed_loop:
@@ -66,8 +66,8 @@ factors:
   common_length:
     title: the number of iterations
     why: >-
-      The report gives none for FourPeaks. Its other runs have from 500 to 25,000. It counts all four
-      algorithms' iterations on one scale, and grants that MIMIC's rivals catch up if given more.
+      The report's text gives none for FourPeaks, and our copy lacks the figure that would. Its other
+      runs have from 500 to 25,000. It counts all four algorithms' iterations on one scale, and grants that MIMIC's rivals catch up if given more.
     values: &equal_lengths
       500: 500 iterations
       1000: 1,000 iterations
@@ -78,8 +78,8 @@ factors:
   length:
     title: the number of iterations
     why: >-
-      The report gives none for FlipFlop. Its other runs have from 500 to 25,000. ABAGAIL's own
-      example gives 200,000 to hill climbing and annealing, and 1,000 to the other two.
+      The report's text gives none for FlipFlop, and our copy lacks the figure that would. Its other
+      runs have from 500 to 25,000. ABAGAIL's own example gives 200,000 to hill climbing and annealing, and 1,000 to the other two.
     values: {<<: *equal_lengths, examples: the lengths of ABAGAIL's example}
   coolings:
     title: the cooling factors that were compared
@@ -107,8 +107,8 @@ factors:
   spacing:
     title: where the report's curve has its points
     why: >-
-      The report varied the iterations from 500 to 25,000, and does not say in what steps. Steps
-      that grow give more weight to short runs.
+      The report varied the iterations from 500 to 25,000, in steps that only its figure would show.
+      Steps that grow give more weight to short runs.
     values: {even: even steps, growing: growing steps}
 
 claims:

@@ -145,17 +145,29 @@ def test_a_doubtful_part_decides_nothing():
             "Our runs cannot tell whether it rises (no under 3 of 4 settings); "
             "we confirm that it shines.",
         ),
-        ("----", "Under no plausible setting do we find that it rises; we confirm that it shines."),
+        (
+            "----",
+            "Under none of the settings that we try do we find that it rises; "
+            "we confirm that it shines.",
+        ),
     ],
 )
 def test_the_sentence_follows_the_verdict(marks, sentence):
     assert wording.sentence(claim(part(marks), part("++++", says="it shines"))) == sentence
 
 
+def test_the_sentence_leaves_out_no_part():
+    parts = part("---?", says="it sinks"), part("-++-"), part("++++", says="it shines")
+    assert wording.sentence(claim(*parts)) == (
+        "Whether it rises depends on the size and the tint; we confirm that it shines; "
+        "our runs cannot tell whether it sinks (no under 3 of 4 settings)."
+    )
+
+
 def test_the_tally_counts_each_verdict():
     claims = [claim(part(marks)) for marks in ("++++", "++++", "++--", "????")]
     assert wording.tally(claims) == (
-        "Of 4 claims, 2 hold, 1 depends on an unreported setting and 1 has too little evidence. "
+        "Of 4 claims, 2 hold, 1 depends on an unknown setting and 1 has too little evidence. "
         "None has been shown to fail."
     )
 

@@ -142,14 +142,34 @@ def test_b7_names_the_setting_that_it_turns_on():
     assert [factor.name for factor in claim.turns_on] == ["spacing"]
 
 
-def four_peaks(speed):
+def timed(mimic_seconds=9, rivals_end=60):
+    rng = np.random.default_rng(0)
+    ends = [("MIMIC", 1000, 50, mimic_seconds), ("GA", 1000, 0, 99)]
+    for rival in ("RHC", "SA"):
+        ends += [(rival, 10, 5, 0.1), (rival, 100, rivals_end, 1), (rival, 999, rivals_end, 99)]
+    rows = [(*end, seed, x * rng.lognormal(0, 0.1)) for *end, x in ends for seed in range(12)]
+    return pd.DataFrame(rows, columns=["method", "iteration", "fitness", "seed", "cpu_seconds"])
+
+
+@pytest.mark.parametrize(
+    ("runs", "verdict"),
+    [(timed(), HOLDS), (timed(0.5), FAILS), (timed(1), UNDECIDED), (timed(9, 40), UNDECIDED)],
+    ids=range(4),
+)
+def test_b8_times_the_rivals_until_they_have_caught_up(runs, verdict):
+    assert four_peaks(lambda n: 8, runs).parts[2].verdict == verdict
+
+
+def four_peaks(speed, runs=None):
     """MIMIC stands at each iteration where its rivals stand after `speed` times as many."""
 
     def means_at(n):
         rival = 20 * math.log(n)
         return {"RHC": rival, "SA": rival - 9, "GA": 0, "MIMIC": rival + 20 * math.log(speed(n))}
 
-    return rules.four_peaks(curves(means_at), examples(AS_CLAIMED))
+    return rules.four_peaks(
+        timed() if runs is None else runs, curves(means_at), examples(AS_CLAIMED)
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,7 +185,7 @@ def four_peaks(speed):
 )
 def test_b8_and_the_unequal_lengths_decide_nothing(speed, best, tenth):
     claim = four_peaks(speed)
-    assert verdicts(claim) == [best, tenth, FAILS]
+    assert verdicts(claim) == [best, tenth, HOLDS, FAILS]
     assert claim.verdict == tenth
 
 

@@ -16,6 +16,7 @@ from helpers.report.judging import Verdict
 from helpers.report.study_b import network_claims
 from helpers.report.study_b.network_measures import Measured, falls, lead_of_best_rival
 from helpers.report.study_b.network_runs import FINALISTS, REPORTED, NetworkRuns, abagail_seconds
+from helpers.report.study_b.network_scalings import lucky_falls
 
 ROOT = Path(__file__).parents[3]
 HOLDS, DEPENDS, UNDECIDED, FAILS = Verdict
@@ -71,11 +72,11 @@ def rows_of_a_split(truth):
         yield row("grids", "GA", at, gain, population=population, mate=0.04, mutate=mutate)
 
 
-def seconds(genetic=100, power=1, noise=0.01):
+def seconds(genetic=100, power=1, noise=0.01, annealing=1):
     rng = np.random.default_rng(0)
     rows = [
         (method, seed, at, pace * at**power * np.exp(rng.normal(0, noise)))
-        for method, pace in {"RHC": 1, "SA": 1, "GA": genetic}.items()
+        for method, pace in {"RHC": 1, "SA": annealing, "GA": genetic}.items()
         for seed, at in product(range(5), [1, 3] if method == "GA" else [100, 1000])
     ]
     return pd.DataFrame(rows, columns=["method", "seed", "iteration", "cpu_seconds"])
@@ -95,6 +96,7 @@ FALSEHOODS = [
     ("B1", 0, {"baseline": (94, 90.2, 85)}),
     ("B1", 1, {"SA": {500: 60, 10_000: 96}}),
     ("B1", 2, {"GA": {500: 60, 10_000: 96}}),
+    ("B1", 3, {"GA": {500: 93, 10_000: 90}}),
     ("B2", 0, {"RHC": {500: 80, 10_000: 91}}),
     ("B2", 1, {"RHC": {500: 60, 10_000: 85}}),
     ("B3", 0, {"hotter": 5}),
@@ -124,7 +126,7 @@ def test_noisy_or_few_runs_decide_nothing(changes):
 
 def test_without_runs_only_abagails_times_are_judged():
     parts = [part for claim in judged(NetworkRuns()).values() for part in claim.parts]
-    assert [part.verdict for part in parts if part.measured] == [HOLDS, HOLDS]
+    assert [part.verdict for part in parts if part.measured] == [HOLDS] * 3
 
 
 def test_short_runs_count_as_not_run():
@@ -157,6 +159,20 @@ def test_a_better_setting_below_the_reported_one_turns_on_the_grids_range():
     assert [f.name for f in judged(made_up(cooler=5), "B3")["B3"].turns_on] == ["annealing_grid"]
 
 
+def test_a_backpropagation_that_learns_nothing_loses_to_no_search():
+    claim = judged(made_up(only=["none"], baseline=(58, 58, 50)), "B1")["B1"]
+    assert [part.verdict for part in claim.parts] == [DEPENDS, HOLDS, HOLDS, HOLDS]
+    assert claim.finding.startswith("We confirm all of it if the inputs are scaled")
+
+
+def test_fresh_runs_fall_by_chance_only_if_they_are_noisy():
+    level = {"GA": {500: 90, 10_000: 90}}
+    text = lucky_falls(made_up(only=["none"], noise=3, **level))
+    shares = list(map(int, re.findall(r"(\d+)% of", text)))
+    assert shares[0] > 50
+    assert re.findall(r"(\d+)% of", lucky_falls(made_up(**level))) == ["0"] * 3
+
+
 def test_a_lead_over_one_rival_alone_is_not_enough():
     claim = judged(made_up(RHC={1000: 79, 10_000: 91}, SA={1000: 61, 10_000: 91}), "B4")["B4"]
     assert (claim.parts[2].verdict, claim.verdict) == (HOLDS, FAILS)
@@ -171,16 +187,20 @@ def test_a_small_but_certain_fall_is_not_rejected():
     [
         ("B2", seconds(power=2), FAILS),
         ("B2", seconds(power=1.25, noise=0.3), UNDECIDED),
+        ("B3", seconds(annealing=3), FAILS),
+        ("B3", seconds(annealing=2, noise=0.2), UNDECIDED),
         ("B4", seconds(20), FAILS),
         ("B4", seconds(70), DEPENDS),
         ("B4", seconds(300), HOLDS),
         ("B4", seconds(50, noise=0.2), UNDECIDED),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_times_get_a_factor_of_two(claim, times, verdict):
     assert (
-        judged(NetworkRuns(), claim, times=times)[claim].parts[{"B2": 2, "B4": 3}[claim]].verdict
+        judged(NetworkRuns(), claim, times=times)[claim]
+        .parts[{"B2": 2, "B3": 2, "B4": 3}[claim]]
+        .verdict
         == verdict
     )
 

@@ -98,7 +98,7 @@ class Part:
 
     def in_words(self, setting: Setting) -> str:
         words = (factor.values[value] for factor, value in zip(self.factors, setting, strict=True))
-        return ", ".join(words) or "as described"
+        return ", ".join(words) or "the only one"
 
 
 _PRECEDENCE = {

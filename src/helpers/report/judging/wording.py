@@ -28,7 +28,7 @@ def tally(claims: Sequence[Claim]) -> str:
     counts = Counter(claim.verdict for claim in claims)
     verbs = {
         Verdict.HOLDS: ("holds", "hold"),
-        Verdict.DEPENDS: ("depends on an unreported setting", "depend on an unreported setting"),
+        Verdict.DEPENDS: ("depends on an unknown setting", "depend on an unknown setting"),
         Verdict.FAILS: ("does not hold", "do not hold"),
         Verdict.UNDECIDED: ("has too little evidence", "have too little evidence"),
     }
@@ -57,35 +57,35 @@ def _leaning(part: Part) -> str:
     return f" (no under {failed} of {len(part.cells)} settings)" * leans
 
 
+def _clause(verdict: Verdict, parts: Sequence[Part]) -> str:
+    """What the parts with one verdict say together."""
+    says = [part.says + _leaning(part) for part in parts]
+    if verdict == Verdict.DEPENDS:
+        by_setting: dict[str, list[str]] = {}
+        for part in parts:
+            by_setting.setdefault(turning_point([part]), []).append(part.says)
+        turns = [f"{listing(some)} depends on {setting}" for setting, some in by_setting.items()]
+        return f"whether {_chain(turns, 'and whether')}"
+    if verdict == Verdict.UNDECIDED:
+        unsure = f"{says[0]}, and leave {len(says) - 1} other parts open"
+        return f"our runs cannot tell whether {unsure if says[2:] else _chain(says, 'or whether')}"
+    if verdict == Verdict.FAILS:
+        return f"under none of the settings that we try do we find that {_chain(says, 'or that')}"
+    return f"we confirm that {_chain(says, 'and that')}"
+
+
 def sentence(claim: Claim) -> str:
     """What we found, in one plain sentence: the parts that decide the verdict, then the rest."""
     if claim.finding:
         return claim.finding
     if all(cell is NOT_RUN for part in claim.deciding for cell in part.cells.values()):
         return "No run in this copy of the book tests it."
-    verdict = claim.verdict
-    decisive = [part for part in claim.deciding if part.verdict == verdict]
-    says = [part.says + _leaning(part) for part in decisive]
-    by_setting: dict[str, list[str]] = {}
-    for part in decisive:
-        by_setting.setdefault(turning_point([part]), []).append(part.says)
-    turns = [f"{listing(some)} depends on {setting}" for setting, some in by_setting.items()]
-    if len(by_setting) == 1 and len(decisive) == len(claim.deciding) > 1:
-        turns = [f"this is so depends on {turning_point(decisive)}"]
-    unsure = _chain(says, "or whether")
-    if len(says) > 2:
-        unsure = f"{says[0]}, and leave {len(says) - 1} other parts open"
-    text = {
-        Verdict.HOLDS: f"We confirm that {_chain(says, 'and that')}",
-        Verdict.DEPENDS: f"Whether {_chain(turns, 'and whether')}",
-        Verdict.UNDECIDED: f"Our runs cannot tell whether {unsure}",
-        Verdict.FAILS: f"Under no plausible setting do we find that {_chain(says, 'or that')}",
-    }[verdict]
-    held = [part.says for part in claim.deciding if part.verdict == Verdict.HOLDS]
-    if verdict == Verdict.HOLDS or not held:
-        return f"{text}."
-    rest = f"we confirm that {held[0]}" if len(held) == 1 else f"{len(held)} other parts hold"
-    return f"{text}; {rest}."
+    clauses = [
+        _clause(verdict, parts)
+        for verdict in dict.fromkeys([claim.verdict, *Verdict])
+        if (parts := [part for part in claim.deciding if part.verdict == verdict])
+    ]
+    return f"{capitalized('; '.join(clauses))}."
 
 
 def scorecard(claims: Sequence[Claim]) -> pd.DataFrame:
@@ -117,7 +117,7 @@ def evidence(part: Part) -> str:
     if len(part.cells) > 1:
         counts = "; ".join(f"{outcome} in {n}" for outcome, n in outcomes.most_common())
         texts.append(f"True in the {len(part.cells)} cells? {capitalized(counts)}.")
-    elif part.verdict == Verdict.UNDECIDED:
+    elif part.verdict == Verdict.UNDECIDED or not part.decides:
         texts.append(f"{capitalized(next(iter(outcomes)))}.")
     return " ".join(texts)
 
@@ -151,8 +151,9 @@ def box(claim: Claim) -> Myst:
     """A claim with its parts, as a MyST admonition that carries the claim's label."""
     escape = Myst.escape
     parts = [
-        f"{number}. {badge(part.verdict) if part.decides else '*Decides nothing:*'} "
-        f"**{escape(capitalized(part.says))}.** {escape(evidence(part))}"
+        f"{number}. {badge(part.verdict) if part.decides else '*Shown, but it decides nothing:*'} "
+        f"**{escape(capitalized(part.says))}{'.' if part.decides else '?'}** "
+        f"{escape(evidence(part))}"
         for number, part in enumerate(claim.parts, 1)
     ]
     needs = "One part is enough to confirm the claim. " * (claim.needs == "any")

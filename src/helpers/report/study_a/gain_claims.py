@@ -86,7 +86,7 @@ def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
         Verdict.HOLDS: f"We confirm that {beat}.",
         Verdict.DEPENDS: f"Whether {beat} depends on {turning_point(decisive)}.",
         Verdict.UNDECIDED: "Our runs can neither confirm a gain over ReLU nor rule one out.",
-        Verdict.FAILS: "Under no plausible setting does any of these functions beat ReLU.",
+        Verdict.FAILS: "Under no setting that we try does any of these functions beat ReLU.",
     }[claim.verdict]
 
 

@@ -1,12 +1,13 @@
 """Claims B6 to B9, on FlipFlop, the travelling salesman problem and FourPeaks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from helpers.optimization.sweeps.ranking import by_method
-from helpers.report.judging import Cell, Claim, Part, Range, above, factors_of, loosely
+from helpers.report.judging import Cell, Claim, Part, Range, Verdict, above, factors_of, loosely
 from helpers.report.judging.claim import NOT_RUN, Setting
 from helpers.report.shown import load_run
 from helpers.statistics import Estimate, difference_interval, interquartile_mean
@@ -40,7 +41,9 @@ def claims(*ids: str) -> list[Claim]:
             measures.abagail_times(), *_tables("flipflop", "curves", "examples", "cooling")
         ),
         "B7": lambda: tsp(*_tables("tsp_cities", "curves")),
-        "B8": lambda: four_peaks(*_tables("four_peaks", "curves", "examples")),
+        "B8": lambda: four_peaks(
+            measures.abagail_runs("four_peaks"), *_tables("four_peaks", "curves", "examples")
+        ),
         "B9": lambda: evaluations(*_tables("four_peaks", "curves", "runs", "improvements")),
     }
     return [judge() for name, judge in judges.items() if name in ids or not ids]
@@ -182,8 +185,20 @@ def tsp(curves: pd.DataFrame) -> Claim:
     )
 
 
-def four_peaks(curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
-    """B8."""
+def _caught_up_sooner(timed: pd.DataFrame) -> Part:
+    mimic = timed[(timed["method"] == "MIMIC") & (timed["iteration"] == EXAMPLE_LENGTHS["MIMIC"])]
+    means = timed.groupby(["method", "iteration"])["fitness"].transform("mean")
+    past = timed[timed["method"].isin(["RHC", "SA"]) & (means >= mimic["fitness"].mean())]
+    first = past[past["iteration"] == past.groupby("method")["iteration"].transform("min")]
+    seconds = by_method(pd.concat([mimic, first]), "cpu_seconds")
+    cell = Cell(measures.slowdown(seconds, "MIMIC")) if len(seconds) == 3 else NOT_RUN
+    says = "hill climbing and annealing catch up in less time"
+    measure = f"MIMIC's time for {EXAMPLE_LENGTHS['MIMIC']:,} iterations over theirs, in ABAGAIL"
+    return Part(says, measure, above(1), (), {(): cell}, digits=",.0f", logarithmic=True)
+
+
+def four_peaks(timed: pd.DataFrame, curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
+    """B8. `timed` has ABAGAIL's own runs."""
     ends, (length,) = _ends(curves, examples), factors_of("B8")
     mimic = curves[curves["method"] == "MIMIC"]
     progress = mimic.pivot(index="seed", columns="checkpoint", values="fitness")
@@ -218,12 +233,12 @@ def four_peaks(curves: pd.DataFrame, examples: pd.DataFrame) -> Claim:
         "On a puzzle with four peaks, MIMIC does best, and matches the others "
         "in a tenth of their steps.",
         "Section 2.3 and Figure 8, for FourPeaks with N = 200 and T = 40. MIMIC wins easily, and "
-        "needs a tenth of the iterations. Given more iterations, the others match it.",
+        "needs a tenth of the iterations. Given more, the others match it, and in less time.",
         f"{_LEAD_RULE} MIMIC matches the others when its own first reaches the best of theirs. A "
         "tenth allows up to a fifth, and needing less is no fault. The lengths of ABAGAIL's "
         "example give two rivals 200 times as many iterations, and decide nothing, since the "
         "report grants that they then catch up.",
-        (best, tenth, unequal),
+        (best, tenth, _caught_up_sooner(timed), unequal),
     )
 
 
@@ -244,13 +259,30 @@ def evaluations(curves: pd.DataFrame, runs: pd.DataFrame, improvements: pd.DataF
         measure = "MIMIC's expected evaluations over the rival's"
         return Part(says, measure, Range(high=1), (length,), measured, logarithmic=True)
 
-    return Claim(
+    claim = Claim(
         "B9",
         "On that puzzle, MIMIC also needs to score fewer guesses than the others.",
         "Section 2.3, with no figure: having few iterations, MIMIC would evaluate the fitness less "
         "often than the others, and so is the best choice where an evaluation is costly.",
         "For each length, the target is the best result that the other three have there, as in B8. "
         "An algorithm's cost is all that its runs spend before they reach that target or end, over "
-        "the number that reach it.",
+        "the number that reach it. A ratio of 0 means that the rival never does.",
         tuple(map(part, rivals)),
+    )
+    return replace(claim, finding=_costs_finding(claim))
+
+
+def _costs_finding(claim: Claim) -> str:
+    """Where only the lowest target keeps the claim open, the usual sentence would hide that."""
+    *single, genetic = claim.parts
+    lowest, *others = genetic.cells
+    ratios = [part.cells[cell].estimate.value for part in single for cell in others]
+    is_so = genetic.verdict == Verdict.HOLDS and all(
+        part.where(Verdict.FAILS) == others and part.outcome(lowest) == Verdict.UNDECIDED
+        for part in single
+    )
+    return is_so * (
+        f"MIMIC scores fewer than the genetic algorithm, but {min(ratios):.0f} to "
+        f"{max(ratios):.0f} times as many as hill climbing or annealing, except on the way to the "
+        "easiest goal, where we cannot tell."
     )

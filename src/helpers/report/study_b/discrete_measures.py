@@ -64,12 +64,19 @@ def iterations_to_match(curves: pd.DataFrame, others: Iterable[np.ndarray]) -> E
 
 
 def slowdown(seconds: Samples, method: str) -> Estimate:
-    """A method's median time over that of its slowest rival."""
+    """A method's median time over that of the slowest of the others."""
 
     def ratio(ours: np.ndarray, *theirs: np.ndarray, axis: int) -> np.ndarray:
         return np.median(ours, axis) / np.max([np.median(x, axis) for x in theirs], axis=0)
 
-    return bootstrap_interval(*(seconds[m] for m in (method, *rivals(method))), statistic=ratio)
+    others = (seconds[rival] for rival in rivals(method) if rival in seconds)
+    return bootstrap_interval(seconds[method], *others, statistic=ratio)
+
+
+def abagail_runs(problem: str) -> pd.DataFrame:
+    """The library's own `fitness` and `cpu_seconds`, by `method`, `seed` and `iteration`."""
+    runs = pd.read_csv(template_folder() / "data/abagail/runs.csv")
+    return runs[runs["problem"] == problem]
 
 
 def abagail_times() -> pd.DataFrame:
@@ -77,11 +84,11 @@ def abagail_times() -> pd.DataFrame:
 
     The warm runs of RHC and SA were shorter, and their time is scaled up in proportion.
     """
-    folder = template_folder() / "data/abagail"
-    warm = pd.read_csv(folder / "runs.csv").query("problem == 'flipflop'")
+    warm = abagail_runs("flipflop")
     wanted = warm["method"].map(EXAMPLE_LENGTHS)
     longest = warm["iteration"].groupby(warm["method"]).transform("max").clip(upper=wanted)
     warm = warm.assign(seconds=warm["cpu_seconds"] * wanted / longest)[warm["iteration"] == longest]
-    cold = pd.read_csv(folder / "flipflop_cold.csv").rename(columns={"wall_seconds": "seconds"})
+    cold = pd.read_csv(template_folder() / "data/abagail/flipflop_cold.csv")
+    cold = cold.rename(columns={"wall_seconds": "seconds"})
     both = pd.concat([cold.assign(java="cold"), warm.assign(java="warm")], ignore_index=True)
     return both[["java", "method", "seconds"]]

@@ -59,7 +59,7 @@ def judged(runs: NetworkRuns, seconds: pd.DataFrame, *ids: str) -> list[Claim]:
     rules = {
         "B1": lambda: _backpropagation(runs),
         "B2": lambda: _hill_climbing(runs, seconds),
-        "B3": lambda: _annealing(runs),
+        "B3": lambda: _annealing(runs, seconds),
         "B4": lambda: _genetic(runs, seconds),
         "B5": lambda: _overfitting(runs),
     }
@@ -110,39 +110,52 @@ def _backpropagation(runs: NetworkRuns) -> Claim:
         rows = runs.baseline(scaling)
         return Measured.least(Measured.mean(100 * (rows[name] - x)) for name, x in REPORTED.items())
 
-    def matches(rivals: str, *methods: str) -> Part:
+    def against(says: str, allowed: Range, iterations: int, *methods: str) -> Part:
         def lead(scaling: str) -> Measured:
             ours = 100 * runs.baseline(scaling)["test_accuracy"]
-            theirs = (runs.after(scaling, method, LAST) for method in methods)
-            return Measured.least(Measured.mean(ours - scores) for scores in theirs)
+            theirs = (runs.after(scaling, method, iterations) for method in methods)
+            found = Measured.least(Measured.mean(ours - scores) for scores in theirs)
+            idle = ours.mean() < COMMONER_CLASS + TOLERANCE
+            return replace(found, obstacle="backpropagation learns nothing" * bool(idle))
 
-        rival = "the better of the two" if len(methods) > 1 else "it"
-        measure = f"Lead in test accuracy over {rival} (points, over splits)"
-        says = f"backpropagation matches or beats {rivals}"
-        return _part(runs, ("B1",), says, measure, above(-TOLERANCE), lead)
+        rival = "the best of them" if len(methods) > 1 else "it"
+        measure = f"Lead in test accuracy over {rival} at {iterations:,} (points, over splits)"
+        return _part(runs, ("B1",), f"backpropagation {says}", measure, allowed, lead)
 
+    level = above(-TOLERANCE)
     reaches = _part(
         runs,
         ("B1",),
         "backpropagation reaches the reported scores",
         "Least margin over the three reported scores (points, over splits)",
-        above(-TOLERANCE),
+        level,
         margin,
         reported=0,
     )
-    return Claim(
+    claim = Claim(
         "B1",
         "Backpropagation sorts 90% of emails correctly, and matches or beats every search.",
         "Section 1.1: 94.0% on the training rows, 90.2% on the test rows and a ROC area of 0.915. "
-        "Section 1.5: its results are better than the searches', or comparable.",
+        "Section 1.5: its results are better than the searches', or comparable, and it converges "
+        "faster.",
         f"Backpropagation runs for {EPOCHS} epochs, and each search for {LAST:,} iterations. A "
-        f"score or a lead may fall short by {_POINTS}. A point of ROC area is 0.01.",
+        f"score or a lead may fall short by {_POINTS}. A point of ROC area is 0.01. Where "
+        "backpropagation learns nothing it is not the report's, and is compared with no search.",
         (
             reaches,
-            matches("hill climbing and annealing", "RHC", "SA"),
-            matches("the genetic algorithm", "GA"),
+            against("matches or beats hill climbing and annealing", level, LAST, "RHC", "SA"),
+            against("matches or beats the genetic algorithm", level, LAST, "GA"),
+            against("learns in fewer iterations", above(0), EPOCHS, "RHC", "SA", "GA"),
         ),
     )
+    needs_scaling = reaches.where(Verdict.FAILS) == [("none",)] and all(
+        len(part.where(Verdict.HOLDS)) == len(part.cells) - 1 for part in claim.parts
+    )
+    finding = (
+        "We confirm all of it if the inputs are scaled, as the report's probably were; "
+        "without that, backpropagation does not reach its scores."
+    )
+    return replace(claim, finding=finding * needs_scaling)
 
 
 def _hill_climbing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
@@ -154,14 +167,10 @@ def _hill_climbing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         return _part(runs, ("B2",), says, measure, allowed, accuracy, reported=reported)
 
     paces = _paces(seconds, "RHC")
-    linear = Part(
+    linear = _same_time(
         "hill climbing's time grows in step with its iterations",
         "ABAGAIL's time for a late iteration over that for an early one (over runs)",
-        loosely(1),
-        (),
-        {(): Cell(_ratio(mean_interval(np.log(paces.iloc[:, -1] / paces.iloc[:, 0]))))},
-        reported=1,
-        logarithmic=True,
+        mean_interval(np.log(paces.iloc[:, -1] / paces.iloc[:, 0])),
     )
     return Claim(
         "B2",
@@ -177,11 +186,16 @@ def _hill_climbing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     )
 
 
+def _same_time(says: str, measure: str, log_ratio: Estimate) -> Part:
+    cells: dict[tuple, Cell] = {(): Cell(_ratio(log_ratio))}
+    return Part(says, measure, loosely(1), (), cells, reported=1, logarithmic=True)
+
+
 def _rivals_lead(runs: NetworkRuns, scaling: str, grid: pd.DataFrame, cell: dict) -> Measured:
     return lead_of_best_rival(grid, (*cell.values(),), runs.after(scaling, "RHC", LAST))
 
 
-def _annealing(runs: NetworkRuns) -> Claim:
+def _annealing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     def rival(scaling: str, extent: str) -> Measured:
         grid = runs.grid(scaling, "SA", GRID)
         if extent == "upward":
@@ -194,7 +208,7 @@ def _annealing(runs: NetworkRuns) -> Claim:
     best = _part(
         runs,
         ("B3", "annealing_grid"),
-        "the reported setting of annealing is about the best",
+        "the reported setting of annealing is as good as any",
         f"Lead of the best other setting after {GRID:,} iterations (points, over splits)",
         Range(high=TOLERANCE),
         rival,
@@ -208,13 +222,19 @@ def _annealing(runs: NetworkRuns) -> Claim:
         gap,
         reported=0,
     )
+    as_quick = _same_time(
+        "it takes about as long",
+        "ABAGAIL's time for a late iteration, over that of hill climbing (over runs)",
+        difference_interval(*(np.log(_paces(seconds, m).iloc[:, -1]) for m in ("SA", "RHC"))),
+    )
     return Claim(
         "B3",
-        "The reported settings suit annealing best, and it then performs like hill climbing.",
+        "No setting suits annealing better than the reported one, and it performs like hill "
+        "climbing.",
         f"Section 1.3: temperature 1e9 and cooling 0.92 are the best found at {GRID:,} iterations, "
-        "and the two algorithms perform similarly.",
+        "and the two algorithms perform similarly, in very similar times.",
         f"{_GRID_RULE} Two methods are alike within {_POINTS}.",
-        (best, alike),
+        (best, alike, as_quick),
     )
 
 
@@ -244,7 +264,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     best = _part(
         runs,
         ("B4", "grid_iterations"),
-        "the reported setting of the genetic algorithm is about the best",
+        "the reported setting of the genetic algorithm is as good as any",
         "Lead of the best other setting (points, over splits)",
         Range(high=TOLERANCE),
         rival,
@@ -260,9 +280,9 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     leads = _part(
         runs,
         ("B4",),
-        "the genetic algorithm leads early by about 7 points",
+        "the genetic algorithm leads the other two's mean early by about 7 points",
         f"Lead over the mean of the other two after {EARLY:,} iterations (points, over splits)",
-        loosely(7),
+        Range(loosely(7).low - TOLERANCE, loosely(7).high + TOLERANCE),
         lambda scaling: Measured.mean(
             pd.concat(early_leads(scaling), axis=1).mean(axis=1, skipna=False)
         ),
@@ -294,9 +314,10 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         f"{_GRID_RULE} After {EARLY:,} iterations, the rivals are the two cells that fitted the "
         "training rows best, run afresh. "
         f'A "huge" difference need only exceed {_POINTS}. The lead and the '
-        "ratio of times get a factor of two. The times are those of ABAGAIL itself on unscaled "
-        "inputs. Each generation costs the same, so the genetic algorithm's are extended from its "
-        "first three. The lead must have its size over the two rivals' mean, and exist over each.",
+        "ratio of times get a factor of two, and the lead the tolerance too. The times are those "
+        "of ABAGAIL itself on unscaled inputs. Each generation costs the same, so the genetic "
+        "algorithm's are extended from its first three. The lead must have its size over the two "
+        "rivals' mean, and exist over each.",
         (best, mutating, leads, costs, leads_each),
     )
 
@@ -336,7 +357,7 @@ def _overfitting(runs: NetworkRuns) -> Claim:
             runs,
             ("B5",),
             says,
-            f"{measure} between two checkpoints (points, over splits)",
+            f"{measure} between the two likeliest checkpoints (points, over splits)",
             above(TOLERANCE),
             fall,
             # The claim is an inference, which a lucky fall in the report's own runs would not save.
@@ -345,21 +366,26 @@ def _overfitting(runs: NetworkRuns) -> Claim:
 
     worse = part(
         "the genetic algorithm gets worse on new emails as it trains on",
-        "Greatest fall in test accuracy",
+        "Fall in test accuracy",
         lambda scaling: runs.accuracies(scaling, "GA"),
     )
     overfits = part(
         "its score on new emails drops behind that on its training emails",
-        "Greatest growth of the gap from test to training accuracy",
+        "Growth of the gap from test to training accuracy",
         lambda scaling: runs.accuracies(scaling, "GA") - runs.accuracies(scaling, "GA", "train"),
     )
-    return Claim(
+    claim = Claim(
         "B5",
         "The genetic algorithm overfits: its test accuracy peaks, then falls.",
         "Section 1.4: it seems to reach a maximum and then become worse, a sign of overfitting.",
-        f"The report names no iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
+        f"Its text names no iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
         f"the change, which must exceed {_POINTS}. For each split they are the two between which "
         "the other splits change most. A smaller change that is certain rejects nothing. A fall "
         "that the training rows share is no overfitting.",
         (worse, overfits),
     )
+    finding = (
+        "Under none of three scalings of the inputs does it get worse on new emails as it trains "
+        "on, though a curve from a few runs, like the report's, can fall by chance."
+    )
+    return replace(claim, finding=finding * (worse.verdict == Verdict.FAILS))

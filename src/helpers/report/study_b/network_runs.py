@@ -10,9 +10,9 @@ import pandas as pd
 
 from helpers.report.judging import factors_of
 from helpers.report.shown import ShownRun, load_run
-from helpers.runs.planning.project import template_folder
 from helpers.text import listing
 
+from .discrete_measures import abagail_runs
 from .trainings import GRADIENTS
 
 # The report's table of backpropagation.
@@ -52,8 +52,7 @@ def experiments() -> list[str]:
 
 def abagail_seconds() -> pd.DataFrame:
     """The Java library's `cpu_seconds` on this network, by `method`, `seed` and `iteration`."""
-    measured = pd.read_csv(template_folder() / "data/abagail/runs.csv")
-    return measured[measured["problem"] == "nn_weights"]
+    return abagail_runs("nn_weights")
 
 
 @dataclass(frozen=True)
@@ -113,11 +112,15 @@ class NetworkRuns:
         return rows[rows["iterations"] >= EPOCHS].set_index("seed")[[*REPORTED]].astype(float)
 
     @cached_property
-    def reference(self) -> str | None:
-        """The scaling whose backpropagation is nearest to the report's, once all have run."""
+    def distances(self) -> pd.Series:
+        """By scaling, how far the mean row of backpropagation is from the report's."""
         rows = pd.DataFrame([self.baseline(scaling).mean() for scaling in scalings()])
-        distances = np.linalg.norm(rows - pd.Series(REPORTED), axis=1)
-        return None if np.isnan(distances).any() else [*scalings()][distances.argmin()]
+        return pd.Series(np.linalg.norm(rows - pd.Series(REPORTED), axis=1), [*scalings()])
+
+    @property
+    def reference(self) -> str | None:
+        """The nearest scaling, once all have run."""
+        return None if self.distances.isna().any() else str(self.distances.idxmin())
 
     def grid(self, scaling: str, method: str, iterations: int, among: str = "") -> pd.DataFrame:
         """Test accuracy in percent by split and cell, with every run of the reported cell.

@@ -3,6 +3,7 @@
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,8 +11,9 @@ from matplotlib.figure import Figure
 from helpers import plots
 from helpers.plots.theme import PALETTE, key, panel
 from helpers.statistics import mean_interval
-from helpers.text import counted
+from helpers.text import counted, listing
 
+from .network_claims import TOLERANCE
 from .network_runs import (
     EARLY,
     FIRST,
@@ -48,11 +50,32 @@ def baselines(runs: NetworkRuns) -> pd.DataFrame:
 def reference_sentence(runs: NetworkRuns) -> str:
     if runs.reference is None:
         return "Until every scaling has been run, none of them is the reference."
-    gap = 100 * (runs.baseline(runs.reference)["test_accuracy"].mean() - REPORTED["test_accuracy"])
-    return (
-        f"With inputs {scalings()[runs.reference]}, our row is nearest to the report's, so that is "
-        f"the reference cell. Its test accuracy differs from the report's by {gap:+z.1f} points."
+    nearest, second = (100 * runs.distances.sort_values()).iloc[:2].items()
+    text = (
+        f"With inputs {scalings()[nearest[0]]}, our row is nearest to the report's, so that is the "
+        f"reference cell. Its Euclidean distance is {nearest[1]:.2f} points, against "
+        f"{second[1]:.2f} with inputs {scalings()[second[0]]}."
     )
+    tie = (
+        " That is all but a tie, and the report's backpropagation may not have had its searches' "
+        "inputs anyway. The other reference would confirm other parts, so read every cell."
+    )
+    return text + tie * bool(second[1] - nearest[1] < TOLERANCE)
+
+
+def lucky_falls(runs: NetworkRuns) -> str:
+    """A sentence on how often a curve with a fresh run for each point ends well below its peak."""
+    rng, shares = np.random.default_rng(0), []
+    for scaling, words in scalings().items():
+        steps = runs.accuracies(scaling, "GA").reindex(columns=range(EARLY, LAST + 1, EARLY))
+        if len(steps := steps.dropna()) > 1:
+            curves = np.array([rng.choice(steps[point], 4000) for point in steps])
+            share = np.mean(curves.max(axis=0) - curves[-1] > TOLERANCE)
+            shares.append(f"{share:.0%} of the time with inputs {words}")
+    return (
+        "If each 1,000 iterations get one of our runs at random, the curve ends more than "
+        f"{TOLERANCE:.1f} points below its peak {listing(shares)}."
+    ) * bool(shares)
 
 
 def searches(runs: NetworkRuns) -> pd.DataFrame:

@@ -155,7 +155,7 @@ class BreakEven:
             f"frugal rival, {rival}, {needs[rival]:,.0f}. "
         )
         if math.isinf(self.cost):
-            return text + "However costly an evaluation is, it cannot make MIMIC the quickest."
+            return text + "At this target, no cost of an evaluation makes MIMIC the quickest."
         microseconds = number(self.cost * 1e6, 2)
         return text + f"MIMIC is the quickest once an evaluation costs {microseconds} µs or more."
 
