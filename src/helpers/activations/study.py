@@ -13,7 +13,7 @@ from helpers.activations import paper
 from helpers.activations.parameters import FAIR_EPOCHS, ActivationSearch
 from helpers.activations.seeds import seed_of
 from helpers.activations.summary import error_of
-from helpers.activations.training.evaluator import Evaluator, results_cache
+from helpers.activations.training.evaluator import TRAINING_CODE, Evaluator, logic_of, results_cache
 from helpers.activations.training.metric_names import METRICS
 from helpers.activations.training.trials import Builder, Candidate, Network, Split, Trial
 from helpers.datasets import Dataset
@@ -155,6 +155,7 @@ class Study:
         return {
             "device": self.evaluator.device,
             "vector_instructions": np.show_config("dicts")["SIMD Extensions"].get("found", []),
+            "training_code": logic_of(TRAINING_CODE),
             "data": {self.dataset.name: self.dataset.digest},
             "task": self.dataset.task,
             "settings": self.settings.settings() | lengths,

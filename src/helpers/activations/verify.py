@@ -1,9 +1,9 @@
 """Train a sample of a stored run's networks again, and compare.
 
-On the same processor and libraries the scores must be equal. Elsewhere rounding differs, and over
-many steps that can grow as large as a change of seed. A test score may then differ by three
-standard deviations of the difference between two seeds of a typical method. A fitness may differ by
-twice that, since it rests on fewer rows and was chosen for being high.
+On the same processor, libraries and trainer the scores must be equal. Otherwise rounding differs,
+and over many steps that can grow as large as a change of seed. A test score may then differ by
+three standard deviations of the difference between two seeds of a typical method. A fitness may
+differ by twice that, since it rests on fewer rows and was chosen for being high.
 """
 
 from collections.abc import Iterable, Iterator
@@ -98,8 +98,8 @@ def _recomputed(folder: RunFolder, study: Study, planned: Iterable[_Check]) -> p
 
 def _same_machine(folder: RunFolder, study: Study) -> bool:
     here = provenance() | study.facts()
-    facts = ("device", "hardware", "vector_instructions", "versions")
-    return all(folder.info[fact] == here[fact] for fact in facts)
+    facts = ("device", "hardware", "vector_instructions", "versions", "training_code")
+    return all(folder.info.get(fact) == here[fact] for fact in facts)
 
 
 def _tolerance(runs: pd.DataFrame, alike: list[str], metric: str) -> float:

@@ -44,12 +44,14 @@ def key_of(trial: Trial) -> str:
     return f"{training} {trial.copy} {trial.common} {settings} {function}"
 
 
+def logic_of(module: str) -> str:
+    """A hash of what `module` computes from a data set, without the code that reads one."""
+    readers = ["helpers.datasets.from_arrays", "helpers.datasets.options"]
+    return logic_digest(module, without=readers)
+
+
 def results_cache(module: str, dataset: Dataset, *ingredients: Any) -> Cache:
-    """A cache of what `module` computes. The data's digest stands for the code that read it."""
-    code = logic_digest(
-        module, without=["helpers.datasets.from_arrays", "helpers.datasets.options"]
-    )
-    return Cache("activations", dataset.digest, code, *ingredients)
+    return Cache("activations", dataset.digest, logic_of(module), *ingredients)
 
 
 class Evaluator:
