@@ -197,6 +197,16 @@ def test_tables_give_the_fitness_of_exact_expressions(german, random_trees):
     assert np.median(np.nan_to_num(errors[6:], nan=1)) < 0.005
 
 
+def test_a_score_does_not_depend_on_the_menu_that_was_compiled(german):
+    own, *others = map(parse, ["2x + cos(x)", "sinh(sinh(x))", "1"])
+    lanes = [Lane(own, "he_normal", 1)]
+    alone, *listed = (
+        train(german, Batch(lanes, STUDY_NETWORK, SPLIT, 20, menu=menu))
+        for menu in [(), (own,), (others[0], own, others[1])]
+    )
+    np.testing.assert_array_equal(listed, [alone, alone])
+
+
 def test_exact_lanes_keep_their_own_function_seed_and_leak(german):
     relu = parse("relu(x)")
     lanes = [

@@ -74,21 +74,42 @@ def _value_and_slope(tables: Any, lane: Any, x: Any) -> tuple[Any, Any]:
 _lookup.defvjp(_value_and_slope, lambda slope, gradient: (None, None, slope * gradient))
 
 
+def _exact_value_and_slope(activation: Expression, x: Any) -> tuple[Any, Any]:
+    # Behind barriers, an expression rounds alike whatever else its program holds.
+    function, x = partial(apply_with_keras, activation), jax.lax.optimization_barrier(x)
+    return jax.lax.optimization_barrier(jax.jvp(function, (x,), (jnp.ones_like(x),)))
+
+
+def chosen(menu: tuple[Expression, ...], choice: Any) -> Callable[[Any], Any]:
+    """The expression at `choice`, in all lanes. So one compilation serves the whole menu."""
+    return partial(_chosen, menu, choice)
+
+
+@partial(jax.custom_vjp, nondiff_argnums=(0,))
+def _chosen(menu: tuple[Expression, ...], choice: Any, x: Any) -> Any:
+    return _chosen_and_slope(menu, choice, x)[0]
+
+
+@partial(jax.jit, static_argnums=0)  # so that layers of one width share a trace
+def _chosen_and_slope(menu: tuple[Expression, ...], choice: Any, x: Any) -> tuple[Any, Any]:
+    return jax.lax.switch(choice, [partial(_exact_value_and_slope, f) for f in menu], x)
+
+
+_chosen.defvjp(_chosen_and_slope, lambda _, slope, gradient: (None, slope * gradient))
+
+
 def exact(activations: tuple[Expression, ...]) -> Callable[[Any], Any]:
     """A function that, under `vmap`, applies each lane's own expression and no other."""
-
-    def of(activation: Expression, x: Any) -> tuple[Any, Any]:
-        function = partial(apply_with_keras, activation)
-        return jax.lax.optimization_barrier(jax.jvp(function, (x,), (jnp.ones_like(x),)))
-
-    value_and_slope = jax.custom_batching.custom_vmap(lambda x: of(activations[0], x))
+    value_and_slope = jax.custom_batching.custom_vmap(
+        lambda x: _exact_value_and_slope(activations[0], x)
+    )
 
     @value_and_slope.def_vmap
     def by_lane(lanes: int, batched: list[bool], x: Any) -> tuple[Any, Any]:
         parts, start = [], 0
         for activation, run in groupby(activations):
             stop = start + len(list(run))
-            parts.append(of(activation, x[start:stop]))
+            parts.append(_exact_value_and_slope(activation, x[start:stop]))
             start = stop
         return tuple(jnp.concatenate(part) for part in zip(*parts, strict=True)), (True, True)
 

@@ -63,7 +63,7 @@ def train(dataset: Dataset, batch: Batch) -> np.ndarray:
     learned = tuple(map(any, zip(*map(learned_parts, batch.lanes), strict=True)))
     trainer, batch_size = _trainer(dataset, batch.network, learned), batch.network.batch_size
     steps = batch.epochs * -(-len(rows.train) // batch_size)
-    population = Population(trainer, batch.lanes, arrays, batch_size, steps)
+    population = Population(trainer, batch.lanes, arrays, batch_size, steps, batch.menu)
 
     def answers(some_rows: np.ndarray) -> Answers:
         outputs = (part.astype(float) * spread + offset for part in population.outputs(some_rows))

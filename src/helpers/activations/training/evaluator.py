@@ -1,7 +1,7 @@
 """Turn trials into scores: train each distinct one once, in batches, and remember the result."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from functools import lru_cache
 from itertools import groupby
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from helpers.activations.expressions.expression import Expression
 from helpers.activations.expressions.lookup import fingerprint
 from helpers.activations.training import worker_tasks
 from helpers.activations.training.metric_names import metrics_of
@@ -23,7 +24,7 @@ Keyed = tuple[str, Trial]
 TRAINING_CODE = "helpers.activations.training.batches"
 ORIGIN = ("search", "arm", "stage", "generation")
 _TABLES_AT_ONCE = 2048
-_EXPRESSIONS_IN_A_PROGRAM = 24  # on a GPU; compiling takes longer with each
+_EXPRESSIONS_IN_A_PROGRAM = 24  # compiling takes longer with each
 _ROWS_IN_A_JOB = 4e6  # rows times epochs of a small network: a few seconds' work
 
 
@@ -76,6 +77,7 @@ class Evaluator:
         self.setup = setup = workers.map(worker_tasks.describe_device, everyone, shared=dataset)[0]
         self.device, self.width, self.learning_rate = setup.device, setup.width, setup.learning_rate
         self.known: dict[str, np.ndarray] = {}
+        self._menus: dict[tuple[Any, Expression], tuple[Expression, ...]] = {}
         self._log: dict[str, tuple[Any, ...]] = {}
         self.cache = stored if isinstance(stored, Cache) else None  # of the builder's network
         if stored and not network.builder:
@@ -150,6 +152,8 @@ class Evaluator:
         return [(key, trials[key]) for key in unknown if key not in self.known]
 
     def _train(self, missing: list[Keyed]) -> Iterator[int]:
+        if self.device == "cpu":
+            self._fill_menus(trial for _, trial in missing)
         groups = list(self._jobs([list(group) for group in self._side_by_side(missing)]))
         work = [list(map(self._batch, job)) for job in groups]
         for index, results in self.workers.completed(
@@ -169,31 +173,37 @@ class Evaluator:
         """Groups of trials that can be the lanes of one batch."""
         alike = defaultdict(list)
         for key, trial in missing:
-            program = trial.candidate.tuning is None, learned_parts(trial.candidate)
             shared_seed = None if trial.exact else trial.seed
-            alike[trial.split, trial.epochs, program, shared_seed].append((key, trial))
+            alike[trial.split, trial.epochs, _program(trial), shared_seed].append((key, trial))
         for (*_, shared_seed), group in alike.items():
             if shared_seed is not None:
                 yield from _chunks(group, self.width)
             elif self.device == "cpu":
-                yield from _chunks(group, 1)  # one program per expression serves all its runs
+                yield from _chunks(group, 1)
             else:
                 runs = [list(run) for _, run in groupby(group, _expression)]
                 for some in _chunks(runs, _EXPRESSIONS_IN_A_PROGRAM):
                     yield from _chunks([keyed for run in some for keyed in run], self.width)
 
     def _jobs(self, groups: list[list[Keyed]]) -> Iterator[Sequence[list[Keyed]]]:
-        """Short trainings of one expression go to one worker, which then compiles it alone."""
-        if self.device != "cpu" or self.width == 1:
-            yield from _chunks(groups, 1)
-            return
-        yield from _chunks([group for group in groups if not group[0][1].exact], 1)
-        by_expression = defaultdict(list)
-        for group in groups:
-            if group[0][1].exact:
-                by_expression[_expression(group[0]), group[0][1].epochs].append(group)
-        for (_, epochs), runs in by_expression.items():
-            yield from _chunks(runs, max(1, int(_ROWS_IN_A_JOB / (epochs * len(self.dataset)))))
+        """Short trainings of exact expressions travel several to a job."""
+        alone = [group for group in groups if self.device == "cpu" and group[0][1].exact]
+        yield from ([group] for group in groups if not (alone and group[0][1].exact))
+        for epochs, runs in groupby(alone, lambda group: group[0][1].epochs):
+            some = list(runs)
+            short = int(_ROWS_IN_A_JOB / (epochs * len(self.dataset))) * (self.width > 1)
+            yield from _chunks(some, max(1, min(short, len(some) // (4 * self.workers.count))))
+
+    def _fill_menus(self, trials: Iterable[Trial]) -> None:
+        """Put new exact expressions on menus, since a program costs far more than an entry."""
+        new: dict[Any, dict[Expression, None]] = defaultdict(dict)
+        for trial in trials:
+            program, activation = _program(trial), trial.candidate.activation
+            if trial.exact and (program, activation) not in self._menus:
+                new[program][activation] = None
+        for program, expressions in new.items():
+            for menu in _chunks(tuple(expressions), _EXPRESSIONS_IN_A_PROGRAM):
+                self._menus |= {(program, activation): tuple(menu) for activation in menu}
 
     def _batch(self, group: Sequence[Keyed]) -> Batch:
         lanes = [trial.lane() for _, trial in group]
@@ -202,7 +212,13 @@ class Evaluator:
             step = max(16, 1 << len(lanes).bit_length() >> 3)
             width = self.width if self.device == "cpu" else -(-len(lanes) // step) * step
             lanes += lanes[:1] * (min(width, self.width) - len(lanes))
-        return Batch(lanes, self.network, first.split, first.epochs, self.scorer)
+        menu = self._menus.get((_program(first), first.candidate.activation), ()) * first.exact
+        return Batch(lanes, self.network, first.split, first.epochs, self.scorer, menu)
+
+
+def _program(trial: Trial) -> tuple[Any, ...]:
+    """What must be equal, besides the functions, for two trials to share compiled code."""
+    return trial.candidate.tuning is None, learned_parts(trial.candidate)
 
 
 def _expression(keyed: Keyed) -> str:

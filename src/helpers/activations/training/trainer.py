@@ -13,6 +13,7 @@ from helpers.activations.expressions.expression import Expression
 from helpers.activations.training.activation_layer import (
     ActivationLayer,
     LaneFunction,
+    chosen,
     exact,
     looked_up,
 )
@@ -44,9 +45,11 @@ class Lanes(NamedTuple):
     """What tells the networks apart. `streams` picks each one's row order; None shares one.
 
     `tunings` has a `Tuning` in each row, if they have any, whose rates reach zero after `steps`.
+    With a `choice`, all apply that one of the program's expressions, and else each its own.
     """
 
     tables: Any
+    choice: Any
     leaks: Any
     streams: Any
     tunings: Any
@@ -124,7 +127,12 @@ class Trainer:
     def _apply(
         self, expressions: Any, lanes: Lanes, lane: Any, variables: Any, x: Any, training: bool
     ) -> tuple[Any, Any, list]:
-        self.current.function = exact(expressions) if expressions else looked_up(lanes.tables, lane)
+        if lanes.tables is not None:
+            self.current.function = looked_up(lanes.tables, lane)
+        elif lanes.choice is not None:
+            self.current.function = chosen(expressions, lanes.choice)
+        else:
+            self.current.function = exact(expressions)
         self.current.leaks = lanes.leaks[lane]
         self.current.learns_scales = lanes.tunings is not None and lanes.tunings[lane, 2] > 0
         x = x.astype(jnp.float32) / 255 if x.dtype == jnp.uint8 else x
@@ -182,25 +190,32 @@ class Trainer:
 
 @jax.jit
 @jax.vmap
-def _either(chosen: Any, these: Any, those: Any) -> Any:
-    return jax.tree.map(partial(jnp.where, chosen), these, those)
+def _either(is_first: Any, these: Any, those: Any) -> Any:
+    return jax.tree.map(partial(jnp.where, is_first), these, those)
 
 
 class Population:
     """Networks in training. One that diverges leaves the others as they would have been."""
 
     def __init__(
-        self, trainer: Trainer, lanes: list[Lane], data: Arrays, batch_size: int, steps: int = 0
+        self,
+        trainer: Trainer,
+        lanes: list[Lane],
+        data: Arrays,
+        batch_size: int,
+        steps: int = 0,
+        menu: tuple[Expression, ...] = (),
     ) -> None:
         self.trainer, self.data, self.batch_size = trainer, data, batch_size
         seeds = list(dict.fromkeys(lane.seed for lane in lanes))
         self.shufflers = [np.random.default_rng([seed, 1]) for seed in seeds]
         functions: list[Any] = [lane.function for lane in lanes]
         tabulated = not isinstance(functions[0], Expression)
-        self.expressions = None if tabulated else tuple(functions)
+        self.expressions = None if tabulated else menu or tuple(functions)
         self.lanes = jax.device_put(
             Lanes(
                 tables=np.concatenate(functions).view(np.complex64)[:, 0] if tabulated else None,
+                choice=np.int32(menu.index(functions[0])) if menu else None,
                 leaks=np.array([lane.learned_leak for lane in lanes], np.float32),
                 streams=np.array([seeds.index(lane.seed) for lane in lanes]) if seeds[1:] else None,
                 tunings=np.array([lane.tuning for lane in lanes], "f4")
@@ -241,9 +256,9 @@ class Population:
             steps,
         )
 
-    def snapshot(self, chosen: np.ndarray, otherwise: Any) -> Any:
-        """The `chosen` lanes' variables as they are now, and the rest from an earlier snapshot."""
-        return _either(chosen, self.variables, self.variables if otherwise is None else otherwise)
+    def snapshot(self, better: np.ndarray, otherwise: Any) -> Any:
+        """The `better` lanes' variables as they are now, and the rest from an earlier snapshot."""
+        return _either(better, self.variables, self.variables if otherwise is None else otherwise)
 
     def all_diverged(self) -> bool:
         """NaN in the last layer's weights stays there, so more training would change no score."""

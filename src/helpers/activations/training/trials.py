@@ -203,6 +203,7 @@ class Batch(NamedTuple):
     """Networks that train side by side. Those with tables share one seed.
 
     Either all have a tuning, or none. `scorer` names one more metric, of scikit-learn's.
+    With a `menu`, all have one of its expressions, and the program for it serves the others too.
     """
 
     lanes: list[Lane]
@@ -210,3 +211,4 @@ class Batch(NamedTuple):
     split: Split
     epochs: int
     scorer: str | None = None
+    menu: tuple[Expression, ...] = ()
