@@ -6,6 +6,7 @@ import pkgutil
 import platform
 from pathlib import Path
 
+from benchmarks import avx2
 from benchmarks.timing import HEADER
 from helpers.runs.storage.provenance import provenance
 
@@ -16,6 +17,7 @@ GROUPS = [
     for module in pkgutil.iter_modules([HERE])
     if "\ndef rows(" in (HERE / f"{module.name}.py").read_text()
 ]
+VECTORIZED = ("activations", "optimizers", "abagail")
 
 
 def with_table(page: str, group: str, table: str) -> str:
@@ -36,11 +38,14 @@ def main() -> None:
     machine, missed = provenance()["hardware"], False
     for group in options.groups or GROUPS:
         lines = [
-            f"`python -m benchmarks {group}` on {machine['processor']}, {machine['cores']} cores, "
-            f"Python {platform.python_version()}:\n\n{HEADER}"
+            f"`python -m benchmarks {group}` on {machine['processor']}, {machine['cores']} cores"
+            f"{' with AVX-512' * avx2.IS_WIDER}, Python {platform.python_version()}:\n\n{HEADER}"
         ]
         print(f"\n{lines[0]}", flush=True)
+        twice = avx2.IS_WIDER and group in VECTORIZED
+        held = {row.work: row for row in avx2.held_rows(group)} if twice else {}
         for row in importlib.import_module(f"benchmarks.{group}").rows():
+            row.with_avx2 = held.get(row.work)
             lines.append(str(row))
             missed |= row.missed
             print(row, flush=True)

@@ -10,7 +10,11 @@ from dataclasses import dataclass, field
 from statistics import median
 
 Work = Callable[[], float]  # does the work, and returns how many units it did
-HEADER = "| Work | Per | evobook | Peer | Peer's time | Ratio | Target |\n" + "|---" * 7 + "|"
+HEADER = (
+    "| Work | Per | evobook | Peer | Peer's time | Ratio | With AVX2 | Target |\n"
+    + "|---" * 8
+    + "|"
+)
 
 
 @dataclass
@@ -23,6 +27,7 @@ class Row:
     peer: str = ""
     theirs: list[float] = field(default_factory=list)
     target: float | None = None  # the least ratio
+    with_avx2: "Row | None" = None  # the same, with both sides held to those instructions
 
     @property
     def ratio(self) -> float:
@@ -30,13 +35,16 @@ class Row:
 
     @property
     def missed(self) -> bool:
-        return self.target is not None and self.ratio < self.target
+        return any(row.ratio < row.target for row in (self, self.with_avx2) if row and row.target)
 
     def __str__(self) -> str:
         ratio = f"{_rounded(self.ratio)}x" if self.theirs else ""
+        held = ""
+        if row := self.with_avx2:
+            held = f"{_rounded(row.ratio)}x" if row.theirs else _spread(row.ours)
         target = f"{self.target:g}x{', **missed**' * self.missed}" if self.target else ""
         cells = [self.work, self.per, _spread(self.ours), self.peer, _spread(self.theirs)]
-        return f"| {' | '.join([*cells, ratio, target])} |"
+        return f"| {' | '.join([*cells, ratio, held, target])} |"
 
 
 def compare(

@@ -45,6 +45,7 @@ notebooks:
     verify: helpers.optimization.sweeps.verify:verify
 
 # An experiment with a `download`, or `on_request`, runs only when it is named or under `make all`.
+# The longest quick runs have `starts_first`, so that no core is left waiting for them.
 experiments:
   activation_german_credit:
     title: Evolving activation functions on German Credit
@@ -235,6 +236,7 @@ experiments:
   nn_weights:
     title: Training a network's weights on Spambase
     notebook: nn_weights
+    starts_first: true
     parameters:
       protocol: both
       algorithms: [backpropagation, hill_climbing, annealing, genetic, cmaes, random_search]
@@ -357,6 +359,7 @@ experiments:
   tsp:
     title: Four optimizers on the travelling salesman problem
     notebook: discrete_optimization
+    starts_first: true
     parameters: {problem: tsp, protocol: both}
     profiles:
       smoke: {<<: *discrete_smoke, instances: 2}

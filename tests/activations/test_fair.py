@@ -162,6 +162,18 @@ def test_pure_noise_gives_no_win():
     assert evolve((ROWS, NOISE), **SMALL).answer.startswith("Use no network")
 
 
+@pytest.mark.slow
+def test_at_the_default_size_at_most_one_run_in_twenty_finds_a_win_in_noise():
+    answers = []
+    for seed in range(20):
+        rng, rows = np.random.default_rng(seed), [150, 400, 1000, 2500][seed % 4]
+        classes = seed % 3
+        target = rng.integers(classes + 1, size=rows) if classes else rng.normal(size=rows)
+        answers.append(evolve((rng.normal(size=(rows, 2 + seed)), target), seed=seed).answer)
+        print(seed, answers[-1])
+    assert sum(not answer.startswith("Use no network") for answer in answers) <= 1
+
+
 def test_the_interval_covers_the_truth_whichever_source_of_error_dominates():
     rng, blocks = np.random.default_rng(0), np.arange(200) % 20
     for of_rows, of_seeds in ((1, 0.01), (0.01, 1)):

@@ -26,8 +26,16 @@ def test_a_row_has_medians_spreads_and_a_verdict(benchmarks):
     )
     assert str(row) == (
         "| Work | step | 2.00 ms (1.00 to 4.00) | peer | 2.00 s (1.00 to 3.00) "
-        "| 1,000x | 2000x, **missed** |"
+        "| 1,000x |  | 2000x, **missed** |"
     )
+
+
+def test_a_target_must_be_met_with_avx2_too(benchmarks):
+    row = benchmarks("timing").Row
+    wide, narrow = (row("Work", "step", [ours], "peer", [6], target=4) for ours in (1, 2))
+    assert not wide.missed
+    wide.with_avx2 = narrow
+    assert str(wide).endswith("| 6.00x | 3.00x | 4x, **missed** |")
 
 
 def test_a_table_replaces_only_its_own_section(benchmarks):

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import replace
 
 from helpers.runs.planning.plan import Plan
+from helpers.runs.planning.project import Experiment
 from helpers.runs.storage.folder import RunFolder
 
 from .runner import carry_out
@@ -14,7 +15,7 @@ _SMALL = ("smoke", "quick")
 def carry_out_all(plans: list[Plan]) -> None:
     """Make every run that is not current: the small ones together, and the others in turn."""
     small = [plan for plan in plans if _is_small_and_due(plan)]
-    together = small if len(small) > 1 else []
+    together = sorted(small, key=lambda p: not _experiment(p).starts_first) if small[1:] else []
     for plan in plans:
         if plan not in together:
             carry_out(plan)
@@ -29,8 +30,12 @@ def carry_out_all(plans: list[Plan]) -> None:
             workers.map(_carry_out_quietly, shares)
 
 
+def _experiment(plan: Plan) -> Experiment:
+    return plan.project.experiments[str(plan.experiment)]
+
+
 def _is_small_and_due(plan: Plan) -> bool:
-    experiment, p = plan.project.experiments[str(plan.experiment)], plan.parameters
+    experiment, p = _experiment(plan), plan.parameters
     is_small = plan.profile in _SMALL and not (experiment.download or p.workers or p.scheduler)
     return is_small and not plan.is_met_by(RunFolder.if_present(plan.destination))
 

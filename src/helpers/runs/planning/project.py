@@ -52,6 +52,7 @@ class Experiment:
     title: str
     download: str | None = None
     on_request: bool = False
+    starts_first: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
 
