@@ -34,8 +34,8 @@ print(json.dumps(moved))
 """
 EXPRESSIONS = "expression keras_function lookup primitives"
 TRAINING = (
-    "activation_layer batches builders compiler fast_layers initializers loss_inputs metric_names "
-    "metrics networks scorers trainer trials"
+    "activation_layer batches builders compiler convolutions fast_layers initializers "
+    "loss_inputs metric_names metrics networks scorers trainer trials"
 )
 
 
