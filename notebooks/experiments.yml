@@ -96,17 +96,17 @@ experiments:
         final_runs: 3
         final_epochs: 5
         final_rows: 10000
-      published: &large_published
-        searches: 3
+      published:
+        <<: &large_published {searches: 3, final_runs: 3, drift_runs: 20, transfer_runs: 5}
+        # This run needs a GPU, and was made outside the reference cell.
+        l2: 0.0001
+        class_weights: balanced
         population: 500
         generations: 30
         search_rows: 8000
-        final_runs: 3
         final_epochs: 60
-        drift_runs: 20
         fidelity_trees: 24
         transfer_to: [german_credit, cifar10]
-        transfer_runs: 5
       paper: &large_paper
         searches: 3
         population: 500

@@ -238,6 +238,12 @@ def test_ranks_are_judged_on_the_two_large_data_sets_alone(changes, expected):
     assert judged("A7", made_up("german_credit", short_noise=9), *runs).verdict == expected
 
 
+def test_an_agreement_that_is_high_but_unsure_is_said_to_be_so():
+    claim = judged("A7", *(made_up(name, short_noise=0.16) for name in ("nsl_kdd", "cifar10")))
+    assert claim.verdict == UNDECIDED
+    assert wording.sentence(claim).startswith("The two orders agree well")
+
+
 def test_short_training_is_not_blamed_for_the_noise_of_seeds():
     data = made_up("cifar10", short_noise=1)
     ranks = data.swept.folder.table("ranks")

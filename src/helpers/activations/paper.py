@@ -26,13 +26,13 @@ OTHER_DATA: dict[str, Any] = {
     "schedule": "constant",
     "checkpoint": False,
 }
-# The study gives no L2 strength or class weights. These bring ReLU closest to its Table 1.
-_DENSE = {"l2": 1e-4, "class_weights": "balanced", "dropout": 0.5, "scaling": "minmax"}
+_DENSE = {"dropout": 0.5, "scaling": "minmax"}
 _STUDIED = OTHER_DATA | {"protocol": "original"}
 _LARGE = _STUDIED | {"development_fraction": 0.1, "schedule": "shrinking", "checkpoint": True}
+# The study gives no L2 strength or class weights. These are those of the reference cells.
 SETTINGS = {
-    "german_credit": _STUDIED | _DENSE,
-    "nsl_kdd": _LARGE | _DENSE | {"layers": [100, 100, 100, 100]},
+    "german_credit": _STUDIED | _DENSE | {"l2": 1e-4, "class_weights": "balanced"},
+    "nsl_kdd": _LARGE | _DENSE | {"l2": 0.01, "class_weights": "none", "layers": [100] * 4},
     "cifar10": _LARGE | {"layers": [120, 84], "l2": 0.0, "dropout": 0.0},
 }
 FITNESS = {"german_credit": "f1", "nsl_kdd": "accuracy_plus_f1", "cifar10": "accuracy"}

@@ -215,4 +215,11 @@ def ranks(runs: Runs) -> Claim:
         f"from a new seed. Spearman's correlation of short with full must be above {SAME_RANKS}.",
         tuple(_rank_part(runs[name]) for name in large),
     )
-    return _by_data_set(claim, "the order stays the same", large)
+    claim = _by_data_set(claim, "the order stays the same", large)
+    found = [part.measured.get(part.reference or (), Cell()).estimate for part in claim.parts]
+    if claim.verdict == Verdict.UNDECIDED and all(x.value > SAME_RANKS for x in found):
+        finding = (
+            "The two orders agree well on both, but we ranked too few functions to be sure of it."
+        )
+        return replace(claim, finding=finding)
+    return claim
