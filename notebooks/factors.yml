@@ -33,7 +33,7 @@ factors:
     title: whether the fitness weighs the classes
     why: >-
       On German Credit's own shares, always answering "good" has a higher F1 than any of the paper's
-      winners, and its search should have found that. If it balanced the classes by resampling, its
+      winners, and with class weights our searches often end there. If it balanced the classes by resampling, its
       development rows were balanced too, and a constant scored at most two thirds.
     values: {f1: plain F1, balanced_f1: balanced F1}
     needs: {balanced_f1: {class_weights: balanced}}

@@ -142,8 +142,8 @@ def spearman(first: np.ndarray, second: np.ndarray, axis: int = -1) -> np.ndarra
 
 
 def proportion_interval(successes: int, trials: int) -> Estimate:
-    """A success rate with Wilson's interval."""
-    interval = stats.binomtest(int(successes), int(trials)).proportion_ci(CONFIDENCE, "wilson")
+    """A success rate with Clopper and Pearson's interval, which holds for few trials too."""
+    interval = stats.binomtest(int(successes), int(trials)).proportion_ci(CONFIDENCE, "exact")
     return Estimate(successes / trials, float(interval.low), float(interval.high))
 
 

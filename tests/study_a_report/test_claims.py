@@ -92,7 +92,7 @@ def made_up(
             networks, 40, {"short": short_noise} | dict.fromkeys(["full", "again"], 0.01)
         ),
     }
-    settings = {"population": 500, "generations": 200, "epochs": 50, "final_epochs": 50}
+    settings = {"population": 500, "generations": 200, "epochs": 50, "final_epochs": 100}
     settings |= {"search_rows": None, "final_rows": None} | sizes
     info = {"settings": settings, "test_to_train": 0.5 if dataset == "german_credit" else 0}
     folder = SimpleNamespace(
@@ -164,6 +164,24 @@ def test_a_search_that_fails_its_checks_gives_no_verdict(broken, gain):
     data = made_up("cifar10", always(gain), shapes=["valley"], **broken)
     assert judged("A3", data).parts[-1].verdict == UNDECIDED
     assert judged("A4", data).parts[-1].verdict == UNDECIDED
+
+
+@pytest.mark.parametrize("gain, expected", [(0.02, HOLDS), (-0.02, UNDECIDED)])
+def test_a_shorter_training_confirms_but_cannot_reject(gain, expected):
+    assert judged("A3", made_up("cifar10", always(gain), final_epochs=20)).verdict == expected
+
+
+def test_a_loss_that_does_not_count_is_still_told():
+    data = made_up("nsl_kdd", lambda _, cell: 0.02 if cell.l2 == 0.0001 else -0.02, relu_off=0.05)
+    assert wording.sentence(judged("A2", data)).endswith("with others show a loss.")
+
+
+def test_one_broken_search_among_sound_ones_rejects_nothing():
+    data = made_up("cifar10", always(-0.02), searches=12)
+    winners = data.swept.folder.table("winners")
+    winners.loc[winners.search == 2, "mcc"] = 0
+    assert [(s.obstacle, s.unsound) for s in data.searches.values()] == [("", [2])] * 4
+    assert judged("A3", data).parts[-1].verdict == UNDECIDED
 
 
 def test_a_function_that_often_diverges_is_not_judged_by_its_survivors():
@@ -241,7 +259,7 @@ def test_ranks_are_judged_on_the_two_large_data_sets_alone(changes, expected):
 def test_an_agreement_that_is_high_but_unsure_is_said_to_be_so():
     claim = judged("A7", *(made_up(name, short_noise=0.16) for name in ("nsl_kdd", "cifar10")))
     assert claim.verdict == UNDECIDED
-    assert wording.sentence(claim).startswith("The two orders agree well")
+    assert wording.sentence(claim).count("where two full trainings have 1.00") == 2
 
 
 def test_short_training_is_not_blamed_for_the_noise_of_seeds():

@@ -42,7 +42,7 @@ def draw_intervals(
             axes.plot(estimate.value, place, "o", color=ink, markersize=5)
         else:
             edge, side = (right, "right") if estimate.value > right else (left, "left")
-            written = f" {estimate.value:{spec}} "
+            written = f"  {estimate.value:{spec}}  "  # clear of the arrow
             axes.text(edge, place, written, ha=side, va="bottom", size=7, color=ink)
     axes.set_yticks(range(len(rows)), [label for label, _, _ in rows])
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)

@@ -61,9 +61,8 @@ def gains_claimed_and_found(judged: Sequence[Claim]) -> list[Axes]:
             if cell and not cell.obstacle:
                 name = "our own" if part.reported is None else f"their no. {number}"
                 label = f"{subjects[claim.id].capitalize()}: {name}"
-                rows.append(
-                    (label, cell.estimate * 100, PALETTE["grey" if cell.caveat else "blue"])
-                )
+                is_weak = cell.caveat and not cell.estimate.low > 0
+                rows.append((label, cell.estimate * 100, PALETTE["grey" if is_weak else "blue"]))
                 reported += [] if part.reported is None else [(100 * part.reported, len(rows) - 1)]
     if not rows:
         return []

@@ -8,6 +8,9 @@ from helpers.report.shown import ShownRun
 from helpers.text import listing
 
 from . import controls, generations, scores, winners
+from .evidence import evidence_of
+from .reported import setting_in_words
+from .search_claims import full_with_full
 from .source import SETUPS, run_of
 
 
@@ -64,6 +67,34 @@ def initializers() -> pd.DataFrame:
     }
     table = pd.DataFrame(counts).fillna(0).astype(int)
     return table.rename(index=heading).rename_axis("Initializer")
+
+
+def final_shares() -> str:
+    """A sentence on where leaf-biased crossover ended in each search."""
+    clauses = []
+    for title, run in searched().items():
+        shares = run.table("shares", "original").query("arm == 'evolution'")
+        last = shares.query("allele == 'leaf_biased' and generation == generation.max()")
+        clauses.append(f"{listing(f'{x:.0%}' for x in sorted(last.share))} on {title}")
+    return f"It ends at {'; '.join(clauses)}."
+
+
+def rank_checks() -> pd.DataFrame:
+    """The yardstick of claim A7 in each cell, and the size of the check."""
+    rows = [
+        (
+            SETUPS[data.dataset].title,
+            setting_in_words(data, setting),
+            len(trees),
+            data.swept.parameters["search_rows"] or "all",
+            full_with_full(trees),
+        )
+        for data in map(evidence_of, ("nsl_kdd", "cifar10"))
+        for setting, trees in data.ranks.items()
+    ]
+    table = pd.DataFrame(rows, columns=["Data", "Setting", "Trees", "Rows", "Full with full"])
+    table.attrs["formats"] = {"Full with full": ".2f"}
+    return table
 
 
 def leaf_biased() -> list[Axes]:

@@ -27,6 +27,7 @@ class Searches:
     checked: checks.SearchChecks
     members: int  # of the first generation, times the generations
     full_scale: bool
+    unsound: list[int]  # the searches that would fail the checks by themselves
 
     @property
     def each(self) -> pd.DataFrame:
@@ -41,7 +42,9 @@ class Searches:
 
     @property
     def caveat(self) -> str:
-        return "" if self.full_scale else "a smaller search than the paper's"
+        if not self.full_scale:
+            return "a smaller search than the paper's"
+        return "some of the searches fail their checks" * bool(self.unsound)
 
 
 def evidence_of(dataset: str) -> "Evidence":
@@ -52,6 +55,16 @@ def _split(table: pd.DataFrame, factors: list[str], fixed: dict) -> dict[Setting
     """A table's rows by cell. A factor that did not vary has the value in `fixed`."""
     filled = table.assign(**{name: fixed[name] for name in factors if name not in table})
     return dict(list(filled.groupby(factors, sort=False)))
+
+
+def _unsound(fidelity: pd.DataFrame, winners: pd.DataFrame) -> list[int]:
+    """A search whose trees were not checked is judged with those that were."""
+    failing = []
+    for search, runs in winners.groupby("search"):
+        own = fidelity[fidelity.search == search] if "search" in fidelity else fidelity
+        if checks.SearchChecks.of(own if len(own) else fidelity, runs).faults:
+            failing.append(int(search))  # type: ignore[call-overload]
+    return failing
 
 
 @dataclass
@@ -105,20 +118,26 @@ class Evidence:
 
     @cached_property
     def tables(self) -> dict[Setting, pd.DataFrame]:
-        """The final runs of ReLU and the paper's functions, by the `network_factors`."""
-        found: dict[Setting, pd.DataFrame] = {}
-        for name in ("sweep", "finals"):
-            if self.table_run.has(name, "original"):
-                runs = self.table_run.table(name, "original")
-                found |= _split(runs, self.network_factors, self._settings(self.table_run))
-        return found
+        """The final runs of ReLU and the paper's functions, by the `network_factors`.
+
+        Where a cell was run twice, the runs with more `epochs` count, and else the sweep's finals.
+        """
+        found: list[tuple[Setting, pd.DataFrame]] = []
+        for run, name in ((self.swept, "sweep"), (self.main, "finals"), (self.swept, "finals")):
+            if run.has(name, "original"):
+                fixed = self._settings(run)
+                if fixed["final_rows"] and run is not self.table_run:
+                    continue
+                own = run.parameters.get("sweep_epochs") if name == "sweep" else None
+                runs = run.table(name, "original").assign(epochs=own or fixed["final_epochs"])
+                found += _split(runs, self.network_factors, fixed).items()
+        return dict(sorted(found, key=lambda pair: pair[1].epochs.max()))
 
     @property
     def too_small(self) -> str:
         """Why the `tables` give no verdict, if they do not."""
-        given, used = self.table_run.parameters, self._settings(self.table_run)
-        epochs = min(used["final_epochs"], given.get("sweep_epochs") or used["final_epochs"])
-        small = epochs < FEWEST_EPOCHS or used["final_rows"]
+        epochs = min(runs.epochs.max() for runs in self.tables.values())
+        small = epochs < FEWEST_EPOCHS or self._settings(self.table_run)["final_rows"]
         return "too few epochs or rows" if small else ""
 
     def distances(self) -> dict[Setting, float]:
@@ -179,6 +198,7 @@ class Evidence:
                     checks.SearchChecks.of(fidelity[cell], runs),
                     fixed["population"] * fixed["generations"],
                     full_scale,
+                    _unsound(fidelity[cell], runs),
                 ),
             )
             for cell, runs in _split(best, factors, fixed).items()

@@ -15,6 +15,7 @@ from .evidence import Evidence
 from .source import SETUPS
 
 MOST_DIVERGED = 0.1
+SHORTER = "fewer epochs than the paper's"
 
 
 def _ordinal(row: paper.Reported) -> str:
@@ -26,7 +27,8 @@ def _gain(ours: pd.DataFrame, relu: pd.DataFrame, data: Evidence, obstacle: str 
     estimate = summary.gain(ours, relu, paper.HEADLINE[data.dataset], overlap)[0]
     if ours.diverged.mean() > MOST_DIVERGED:
         obstacle = obstacle or "it often diverges"
-    return Cell(estimate, obstacle, data.baseline_caveat)
+    is_short = "epochs" in ours and ours.epochs.max() < SETUPS[data.dataset].final_epochs
+    return Cell(estimate, obstacle, SHORTER * bool(is_short) or data.baseline_caveat)
 
 
 def _function_part(data: Evidence, row: paper.Reported) -> Part:
@@ -70,6 +72,24 @@ def _winners_part(data: Evidence) -> Part:
     )
 
 
+def _open_finding(parts: list[Part]) -> str:
+    pairs = [
+        (cell.estimate.value, part.reported)
+        for part in parts
+        if (cell := part.measured.get(part.reference or ())) and not cell.obstacle
+    ]
+    if not pairs:
+        return "Our runs can neither confirm a gain over ReLU nor rule one out."
+    ours, theirs = (
+        " to ".join(dict.fromkeys(f"{100 * pick(gains):z.1f}" for pick in (min, max)))
+        for gains in zip(*pairs, strict=True)
+    )
+    return (
+        f"The paper's functions gain {ours} points here and {theirs} in the paper, but our runs "
+        "can neither confirm a gain nor rule one out."
+    )
+
+
 def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     """Which functions beat ReLU. Where none is known to, the usual sentence would list them all."""
     *theirs, ours = claim.deciding
@@ -82,10 +102,12 @@ def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     single = len(held) == 1 and ours.verdict != claim.verdict
     beat = f"{' and '.join(subjects)} beat{'s' * single} ReLU"
     decisive = [part for part in claim.deciding if part.verdict == claim.verdict]
+    loses = any(cell.estimate.high < 0 for part in decisive for cell in part.cells.values())
+    limit = ", with the settings nearest to the paper's; smaller runs with others show a loss"
     return {
-        Verdict.HOLDS: f"We confirm that {beat}.",
+        Verdict.HOLDS: f"We confirm that {beat}{limit * loses}.",
         Verdict.DEPENDS: f"Whether {beat} depends on {turning_point(decisive)}.",
-        Verdict.UNDECIDED: "Our runs can neither confirm a gain over ReLU nor rule one out.",
+        Verdict.UNDECIDED: _open_finding(theirs),
         Verdict.FAILS: "Under no setting that we try does any of these functions beat ReLU.",
     }[claim.verdict]
 

@@ -12,7 +12,7 @@ from helpers.report.shown import ShownRun
 from helpers.text import counted, listing
 
 from . import scores
-from .evidence import Evidence
+from .evidence import Evidence, Searches
 from .source import FINAL_RUNS, SETUPS, dataset_of, headline_metric, setup_of
 
 SCALED = ("c*x", "c*relu(x)")
@@ -72,7 +72,7 @@ def checks_sentence(data: Evidence) -> str:
         return ""
     [(setting, searches)] = own
     place = "in" if setting == data.reference else "outside"
-    outcome = "They pass both checks"
+    outcome = "Taken together, they pass both checks"
     if searches.checked.faults:
         outcome = (
             f"Such a search gives no verdict on the paper, as {listing(searches.checked.faults)}"
@@ -81,6 +81,21 @@ def checks_sentence(data: Evidence) -> str:
         f"These searches ran {place} the reference cell ({setting_in_words(data, setting)}). "
         f"{outcome}: two seeds agree at {searches.checked.agreement:z.2f}, and "
         f"{searches.checked.constant_share:.0%} of the winners' final runs answer a constant."
+    ) + _singly(data, searches)
+
+
+def _singly(data: Evidence, searches: Searches) -> str:
+    if searches.checked.faults or not searches.unsound:
+        return ""
+    metric = paper.HEADLINE[data.dataset]
+    ours, relu = (
+        runs.groupby("search")[metric].mean() for runs in (searches.winners, searches.relu)
+    )
+    return (
+        f" Taken singly, {counted(len(searches.unsound), 'search', 'searches')} would fail one "
+        f"(no. {listing(map(str, searches.unsound))}), so these searches cannot reject a claim. "
+        f"Search by search, the winners' gain in {in_words(metric)} over ReLU is "
+        f"{listing(f'{gain:+z.3f}' for gain in ours - relu)}."
     )
 
 
@@ -88,9 +103,10 @@ def size_sentence(run: ShownRun) -> str:
     known, settings = setup_of(run), run.info["settings"]
     patience = settings.get("patience")
     early = f", or until {patience} in a row brought no better checkpoint" if patience else ""
+    kind = "split" if run.info["test_to_train"] else "development split"
     return (
-        f"We train each function {counted(settings['final_runs'], 'time')} on each of "
-        f"{counted(settings['searches'], 'split')}, on {run.info['rows']['final']:,} rows for "
+        f"We train each function from {counted(settings['final_runs'], 'seed')} on each of "
+        f"{counted(settings['searches'], kind)}, on {run.info['rows']['final']:,} rows for "
         f"{settings['final_epochs']} epochs{early}. The paper has {FINAL_RUNS} runs, "
         f"{known.final_rows:,} rows and {known.final_epochs} epochs."
     )
@@ -139,6 +155,18 @@ def gains_over_relu(run: ShownRun) -> list[Axes]:
         )
         for metric in [headline_metric(run), *["mcc"] * binary]
     ]
+
+
+def shift_sentence(run: ShownRun) -> str:
+    """How the paper's functions move recall, precision and MCC, split by split."""
+    means = run.table("finals", "original").groupby(["method", "search"]).mean(numeric_only=True)
+    theirs = [row.method for row in paper.TABLES[dataset_of(run)][:-1]]
+    change = means.loc[theirs].groupby("search").mean() - means.loc["ReLU"]
+    return (
+        f"In our runs they change recall by {change.recall.mean():+z.3f} and precision by "
+        f"{change.precision.mean():+z.3f} on average, and raise MCC on {(change.mcc > 0).sum()} of "
+        f"{counted(len(change), 'split')}."
+    )
 
 
 def scaled_controls(run: ShownRun) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from helpers.statistics import Estimate, holm
 from helpers.text import capitalized, counted, listing
 
 OURS, BEST, CONSTANT, LINEAR = "Our winners", "Best standard", "Constant", "Linear model"
+COLLAPSED = 0.75  # of the median accuracy
 _SPOKEN = {
     OURS: "our winners",
     BEST: "the best standard activation",
@@ -67,10 +68,15 @@ def compare(run: ShownRun, first: str, second: str, metric: str = "") -> str:
 def divergences(run: ShownRun) -> str:
     finals = run.table("finals", "original")
     failed = finals[finals.diverged]
+    poor = finals.accuracy < COLLAPSED * finals.groupby("method").accuracy.transform("median")
+    note = (
+        f" Kept in: {counted(int(poor.sum()), 'run')} that collapsed to under {COLLAPSED:.0%} of "
+        f"the function's median accuracy ({listing(finals.method[poor].unique())})."
+    ) * bool(poor.any())
     if failed.empty:
-        return "No final run diverged."
+        return f"No final run diverged.{note}"
     counts = ", ".join(f"{method}: {n}" for method, n in failed.method.value_counts().items())
-    return f"Left out as diverged: {counted(len(failed), 'final run')} ({counts})."
+    return f"Left out as diverged: {counted(len(failed), 'final run')} ({counts}).{note}"
 
 
 def forest(estimates: Mapping[str, Estimate], metric: str, title: str) -> Axes:

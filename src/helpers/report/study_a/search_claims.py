@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, replace
-from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -61,23 +60,30 @@ def shapes(runs: Runs) -> Claim:
         return ~winners.monotonic & winners.non_negative & ~winners.hard_zero
 
     credit, traffic, photographs = (runs[name] for name in SETUPS)
-    part = partial(_share_part, "A4")
-    parts = (
-        part(credit, "most winners on credit data slope only one way", lambda w: w.monotonic, 0.5),
-        part(traffic, "some on network traffic rise and fall", lambda w: ~w.monotonic, 0),
-        part(traffic, "some on network traffic have a flat zero", lambda w: w.hard_zero, 0),
-        part(photographs, "most on photographs are valleys above zero", is_v_like, 0.5),
-    )
-    return Claim(
+    tests: list[tuple[Evidence, str, Callable[[pd.DataFrame], pd.Series], float]] = [
+        (credit, "most winners on credit data slope only one way", lambda w: w.monotonic, 0.5),
+        (traffic, "some on network traffic rise and fall", lambda w: ~w.monotonic, 0),
+        (traffic, "some on network traffic have a flat zero", lambda w: w.hard_zero, 0),
+        (photographs, "most on photographs are valleys above zero", is_v_like, 0.5),
+    ]
+    claim = Claim(
         "A4",
         "Another search finds functions with the shapes that the paper describes.",
         "All three winners on German Credit are monotonic. On NSL-KDD one is not, and two have a "
         "hard zero. On CIFAR-10 all three are non-monotonic and non-negative, with no hard zero.",
         "The paper describes one search on each data set, and we ask whether another would end "
-        "alike. Each search counts once, by its winner. What was said of all three winners must be "
-        "true of most searches, and what was said of some must occur.",
-        parts,
+        "alike. Each search counts once, by its winner, and a share has an exact binomial "
+        "interval. What was said of all three winners must be true of most searches, and what was "
+        "said of some must occur. Searches outside the reference cell confirm nothing.",
+        tuple(_share_part("A4", *test) for test in tests),
     )
+    counts = []
+    for data, says, has, _ in tests:
+        if sound := [own.each for own in data.searches.values() if not own.obstacle]:
+            found = has(pd.concat(sound))
+            counts.append(f"{found.sum()} of {len(found)} {says.partition(' ')[2]}")
+    finding = f"{listing(counts)}, but our searches are too few or too small for a verdict."
+    return replace(claim, finding=finding * (claim.verdict == Verdict.UNDECIDED and bool(counts)))
 
 
 def initializers(runs: Runs) -> Claim:
@@ -181,13 +187,18 @@ def _short_with_full(
     return (spearman(short, full, axis) + spearman(short, again, axis)) / 2
 
 
+def full_with_full(trees: pd.DataFrame) -> float:
+    """How well any training can be expected to agree with a full one."""
+    return float(spearman(trees.full.to_numpy(), trees.again.to_numpy()))
+
+
 def _rank_part(data: Evidence) -> Part:
     measured = {}
     for setting, trees in data.ranks.items():
         columns = trees.short, trees.full, trees.again
         estimate = bootstrap_interval(*columns, statistic=_short_with_full, paired=True)
         small = len(trees) < FEWEST_RANKED or data.swept.parameters["epochs"] != EPOCHS
-        noisy = not spearman(trees.full.to_numpy(), trees.again.to_numpy()) > SAME_RANKS
+        noisy = not full_with_full(trees) > SAME_RANKS
         caveats = {
             "two full trainings agree no better": noisy,
             "on a sample of the rows": data.swept.parameters["search_rows"],
@@ -215,11 +226,14 @@ def ranks(runs: Runs) -> Claim:
         f"from a new seed. Spearman's correlation of short with full must be above {SAME_RANKS}.",
         tuple(_rank_part(runs[name]) for name in large),
     )
-    claim = _by_data_set(claim, "the order stays the same", large)
-    found = [part.measured.get(part.reference or (), Cell()).estimate for part in claim.parts]
-    if claim.verdict == Verdict.UNDECIDED and all(x.value > SAME_RANKS for x in found):
-        finding = (
-            "The two orders agree well on both, but we ranked too few functions to be sure of it."
-        )
+    seen = [
+        f"{measured.estimate.value:.2f} on {SETUPS[name].subject}, where two full trainings have "
+        f"{full_with_full(runs[name].ranks[part.reference or ()]):.2f}"
+        for name, part in zip(large, claim.parts, strict=True)
+        if (measured := part.measured.get(part.reference or ())) and not measured.obstacle
+    ]
+    finding = f"The two orders have a correlation of {', and of '.join(seen)}, but we cannot be "
+    finding += f"sure that it exceeds our bar of {SAME_RANKS}."
+    if seen and claim.verdict == Verdict.UNDECIDED:
         return replace(claim, finding=finding)
-    return claim
+    return _by_data_set(claim, "the order stays the same", large)

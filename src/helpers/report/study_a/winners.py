@@ -57,7 +57,9 @@ def _columns(functions: pd.DataFrame) -> dict[str, pd.Series]:
 def table(run: ShownRun, runners_up: bool = False) -> pd.DataFrame:
     found = described(run, runners_up)
     scores = {"Development": found.fitness, "Test": found.test}
-    return pd.DataFrame({"Search": found.search} | scores | _columns(found))
+    shown = pd.DataFrame({"Search": found.search} | scores | _columns(found))
+    shown.attrs["formats"] = {"Search": ".0f"}
+    return shown
 
 
 def _reported(dataset: str) -> pd.DataFrame:
