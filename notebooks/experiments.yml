@@ -28,6 +28,7 @@ notebooks:
     subject: [tasks]
     model: helpers.activations.fair.tasks:SearchAblation
     code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
+    verify: helpers.activations.verify:verify_ablation
   nn_weights:
     model: helpers.optimization.parameters:NnWeights
     subject: [dataset]

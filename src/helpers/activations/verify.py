@@ -6,14 +6,15 @@ three standard deviations of the difference between two seeds of a typical metho
 differ by twice that, since it rests on fewer rows and was chosen for being high.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from helpers.activations.entrants import candidate_of
-from helpers.activations.fair.tasks import WhereSearchPays
+from helpers.activations.fair.contest import DECIDING_DRAWS
+from helpers.activations.fair.tasks import SearchAblation, WhereSearchPays
 from helpers.activations.open_settings import ActivationSettings
 from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
@@ -30,6 +31,7 @@ class _Check(NamedTuple):
     stored: float
     trials: list[Trial]
     tolerance: float  # on another machine
+    summary: Callable[[Any], float] = np.mean  # of the trials' scores
 
 
 def verify(folder: RunFolder) -> pd.DataFrame:
@@ -77,8 +79,31 @@ def verify_tasks(folder: RunFolder) -> pd.DataFrame:
         )
 
 
+def verify_ablation(folder: RunFolder) -> pd.DataFrame:
+    """The error of each variant's leader, in the first search on the first task."""
+    p = SearchAblation.checked(folder.parameters)
+    leaders = folder.table("leaders").query("task == @p.tasks[0]")
+    tolerance = _tolerance(leaders, ["method"], "error")
+    with Workers() as workers:
+        study = Study(p.for_task(p.tasks[0]), workers, stored=False)
+
+        def check(row: dict) -> _Check:
+            trials = [
+                Trial(_candidate(row, tuned=True), split, study.epochs, seed, common=True)
+                for split, seed in study.development(1, DECIDING_DRAWS)
+            ]
+            return _Check(f"{row['method']}: error", row["error"], trials, tolerance, median_error)
+
+        def median_error(scores: Any) -> float:
+            return float(np.median(list(map(study.error, scores))))
+
+        first = leaders.query("search == 1").to_dict("records")
+        return _recomputed(folder, study, map(check, first))
+
+
 def _recomputed(folder: RunFolder, study: Study, planned: Iterable[_Check]) -> pd.DataFrame:
-    if folder.info["data"].get(study.dataset.name) != study.dataset.digest:
+    digests = folder.info.get("data")
+    if digests and digests.get(study.dataset.name) != study.dataset.digest:
         raise ValueError(f"The data in {study.settings.dataset} is not what this run used.")
     checks = list(planned)
     trials = [trial for check in checks for trial in check.trials]
@@ -88,7 +113,7 @@ def _recomputed(folder: RunFolder, study: Study, planned: Iterable[_Check]) -> p
         {
             "check": check.name,
             "stored": check.stored,
-            "recomputed": np.mean([next(values) for _ in check.trials]),
+            "recomputed": check.summary([next(values) for _ in check.trials]),
             "tolerance": np.fmax(0 if alike else check.tolerance, _ROUNDING),
         }
         for check in checks

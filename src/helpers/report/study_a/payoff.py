@@ -148,6 +148,23 @@ def ablation(run: ShownRun) -> pd.DataFrame:
     return table
 
 
+def ablation_by_task(run: ShownRun) -> pd.DataFrame:
+    means = run.table("leaders").pivot_table("error", "method", "task", sort=False)
+    return means.rename(index=heading, columns=title).rename_axis(index="Search", columns=None)
+
+
+def ablation_finding(run: ShownRun) -> str:
+    table = run.table("summary")
+    worse, better = (table.query(sure).method for sure in ("gain_high < 0", "gain_low > 0"))
+    clauses = [
+        f"clearly {how} {listing(methods)}"
+        for how, methods in (("worse", worse), ("better", better))
+        if len(methods)
+    ]
+    found = f"The search is {', and '.join(clauses)}." if clauses else "No part clearly matters."
+    return f"{found} On average, {(table.gain < 0).sum()} of the {len(table)} parts help."
+
+
 def ablation_scale(run: ShownRun) -> str:
     p = run.parameters
     return (
