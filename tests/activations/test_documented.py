@@ -80,6 +80,7 @@ def test_a_readers_table_from_the_command_line(
         assert r2_score(table.spend, answers) > 0.8
 
 
+@pytest.mark.slow
 def test_a_readers_network_on_arrays_resumes_and_gives_what_evolve_does(terminal_in, tmp_path):
     page = (ROOT / "docs/activations.md").read_text("utf-8")
     (tmp_path / "mynet.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])

@@ -16,7 +16,7 @@ from helpers.activations.parameters import ActivationSearch
 from helpers.activations.study import Study
 from helpers.activations.training import batches, worker_tasks
 from helpers.activations.training.metric_names import METRICS
-from helpers.activations.training.trials import Lane, Trial
+from helpers.activations.training.trials import Lane, Setup, Trial
 from helpers.datasets import Dataset, fit_scaler
 from helpers.runs import Workers
 
@@ -57,7 +57,9 @@ def trainings(monkeypatch):
         return made_up(Lane(Activation.parse("x"), "", job.split.draw), job.split)
 
     monkeypatch.setattr(worker_tasks, "train_batches", train)
-    monkeypatch.setattr(worker_tasks, "describe_device", lambda *_: ("cpu", 1, 0.001, False, None))
+    monkeypatch.setattr(
+        worker_tasks, "describe_device", lambda *_: Setup("cpu", 1, 0.001, False, None)
+    )
     monkeypatch.setattr(entrants, "floor_scores", floor)
 
     def of(function, *arguments, **options):

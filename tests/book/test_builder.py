@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 from bs4 import BeautifulSoup
+from pypdf import PdfReader
 
+from helpers.book.pdf import find_chromium
 from helpers.book.sources import gather
 from helpers.runs import Project
 
@@ -176,3 +178,28 @@ def test_init_overwrites_nothing_and_build_needs_a_book(terminal_in, tmp_path):
     assert "data already exists" in terminal.refusal("init", "report")
     assert [path.name for path in tmp_path.rglob("*")] == ["report", "data"]
     assert "evobook init" in terminal.refusal("build")
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, text))
+
+
+def test_links_in_a_pdf_land_on_their_pages_and_the_contents_say_which(toy):
+    try:
+        find_chromium()
+    except ValueError as error:
+        pytest.skip(str(error))
+    toy.evobook("pdf")
+    build = toy.folder / "book/_build"
+    pdf = PdfReader(build / "evobook.pdf")
+    source = BeautifulSoup((build / "sphinx/print.html").read_text(), "html.parser")
+    texts = [letters(page.extract_text()) for page in pdf.pages]
+    links = {link["href"][1:] for link in source.select("a[href^='#']")}
+    assert links == {name[1:] for name in pdf.named_destinations}
+    entries = source.select(".book-contents a")
+    assert len(entries) >= 4
+    for entry in entries:
+        page = pdf.get_destination_page_number(pdf.named_destinations["/" + entry["href"][1:]])
+        title = letters(entry.span.text)
+        assert title in texts[page][: len(title) + 4]
+        assert f"{title}{page + 1}" in "".join(texts[:2])

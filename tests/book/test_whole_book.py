@@ -81,7 +81,8 @@ def test_a_second_build_does_nothing(report):
 
 
 @pytest.mark.parametrize(
-    "experiment", [pytest.param(ONE_PER_NOTEBOOK[0], marks=pytest.mark.slow), *ONE_PER_NOTEBOOK[1:]]
+    "experiment",
+    [*(pytest.param(x, marks=pytest.mark.slow) for x in ONE_PER_NOTEBOOK[:2]), ONE_PER_NOTEBOOK[2]],
 )
 def test_plain_papermill_on_a_cluster_gives_the_same_results(
     experiment, report, cluster, terminal_in, tmp_path, assert_same_results
@@ -248,6 +249,7 @@ def opening(target):
     return next(filter(None, map(letters, texts)))[:30]
 
 
+@pytest.mark.slow
 def test_each_link_in_the_pdf_lands_on_the_page_with_its_target(printed):
     links = [note.get_object() for page in printed.pages for note in page.get("/Annots", [])]
     assert all(link["/A"]["/URI"].startswith("http") for link in links if "/A" in link)
@@ -261,6 +263,7 @@ def test_each_link_in_the_pdf_lands_on_the_page_with_its_target(printed):
         assert opening(target) in letters(printed.texts[printed.page_of[name]]), name
 
 
+@pytest.mark.slow
 def test_a_citation_in_the_pdf_leads_to_its_own_entry(printed):
     citations = printed.source.select(".bibtex-citation a")
     assert len(citations) > 30
@@ -269,6 +272,7 @@ def test_a_citation_in_the_pdf_leads_to_its_own_entry(printed):
         assert letters(link["title"])[:30] in letters(text)
 
 
+@pytest.mark.slow
 def test_the_contents_give_the_page_that_each_chapter_opens(printed):
     entries = printed.source.select(".book-contents a")
     assert len(entries) > 30
@@ -281,6 +285,7 @@ def test_the_contents_give_the_page_that_each_chapter_opens(printed):
     assert outline >= {letters(entry.span.text) for entry in entries}
 
 
+@pytest.mark.slow
 def test_no_text_is_printed_under_seven_points_and_no_cell_is_lost(printed):
     assert {size: text for size, text in printed.sizes.items() if size < 7} == {}
     text = letters("".join(printed.texts))

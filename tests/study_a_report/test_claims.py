@@ -171,6 +171,16 @@ def test_a_shorter_training_confirms_but_cannot_reject(gain, expected):
     assert judged("A3", made_up("cifar10", always(gain), final_epochs=20)).verdict == expected
 
 
+@pytest.mark.parametrize("epochs, gain", [(20, 0.02), (60, -0.02)])
+def test_longer_runs_after_a_search_replace_the_sweeps_but_never_the_references(epochs, gain):
+    data = made_up("cifar10", always(0.02), sweep_epochs=20, final_epochs=30)
+    other = made_up("cifar10", always(-0.02), final_epochs=epochs).swept
+    folder, runs = other.folder, other.table("sweep")
+    folder.has, folder.table = {"finals"}.__contains__, {"finals": runs}.get
+    cells = judged("A3", Evidence("cifar10", other, data.swept)).parts[0].cells.values()
+    assert [cell.estimate.value for cell in cells] == pytest.approx([0.02, gain], abs=0.002)
+
+
 def test_a_loss_that_does_not_count_is_still_told():
     data = made_up("nsl_kdd", lambda _, cell: 0.02 if cell.l2 == 0.0001 else -0.02, relu_off=0.05)
     assert wording.sentence(judged("A2", data)).endswith("with others show a loss.")

@@ -267,7 +267,7 @@ def chapter(project, render_pages, monkeypatch):
     monkeypatch.setattr(directives, "as_svg", lambda _: b"<svg/>")
 
     def chapter():
-        labels = ["deviations", "protocols", "verdicts"]
+        labels = ["deviations", "engines", "protocols", "verdicts"]
         others = {"others": "# Others\n" + "".join(f"({x})=\n## {x}\n" for x in labels)}
         html = render_pages({"page": (ROOT / "book/study_b/nn_weights.md").read_text(), **others})
         page = BeautifulSoup((html / "page.html").read_text(), "html.parser").article

@@ -120,18 +120,26 @@ class Evidence:
     def tables(self) -> dict[Setting, pd.DataFrame]:
         """The final runs of ReLU and the paper's functions, by the `network_factors`.
 
-        Where a cell was run twice, the runs with more `epochs` count, and else the sweep's finals.
+        The searches' own final runs replace the sweep's in a cell where they have more `epochs`.
         """
-        found: list[tuple[Setting, pd.DataFrame]] = []
-        for run, name in ((self.swept, "sweep"), (self.main, "finals"), (self.swept, "finals")):
-            if run.has(name, "original"):
-                fixed = self._settings(run)
-                if fixed["final_rows"] and run is not self.table_run:
-                    continue
-                own = run.parameters.get("sweep_epochs") if name == "sweep" else None
-                runs = run.table(name, "original").assign(epochs=own or fixed["final_epochs"])
-                found += _split(runs, self.network_factors, fixed).items()
-        return dict(sorted(found, key=lambda pair: pair[1].epochs.max()))
+        swept, main = self._runs_of(self.swept, "sweep"), self._runs_of(self.main, "finals")
+        if swept:
+            whole = main and not self._settings(self.main)["final_rows"]
+            main = {
+                cell: runs
+                for cell, runs in main.items()
+                if whole and cell in swept and runs.epochs.max() > swept[cell].epochs.max()
+            }
+        return swept | main | self._runs_of(self.swept, "finals")
+
+    def _runs_of(self, run: ShownRun, name: str) -> dict[Setting, pd.DataFrame]:
+        if not run.has(name, "original"):
+            return {}
+        fixed = self._settings(run)
+        epochs = (name == "sweep" and run.parameters.get("sweep_epochs")) or fixed["final_epochs"]
+        return _split(
+            run.table(name, "original").assign(epochs=epochs), self.network_factors, fixed
+        )
 
     @property
     def too_small(self) -> str:
