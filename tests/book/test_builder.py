@@ -8,7 +8,6 @@ import yaml
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from helpers.book.pdf import find_chromium
 from helpers.book.sources import gather
 from helpers.runs import Project
 
@@ -184,11 +183,7 @@ def letters(text):
     return "".join(filter(str.isalnum, text))
 
 
-def test_links_in_a_pdf_land_on_their_pages_and_the_contents_say_which(toy):
-    try:
-        find_chromium()
-    except ValueError as error:
-        pytest.skip(str(error))
+def test_links_in_a_pdf_land_on_their_pages_and_the_contents_say_which(toy, chromium):
     toy.evobook("pdf")
     build = toy.folder / "book/_build"
     pdf = PdfReader(build / "evobook.pdf")

@@ -16,7 +16,6 @@ from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 from helpers.activations import Activation
-from helpers.book.pdf import find_chromium
 from helpers.runs import Project, RunFolder
 from helpers.runs.planning.plan import make_plan
 
@@ -35,14 +34,6 @@ def report(terminal_in, tmp_path_factory):
     report.pages = sorted(p for p in report.html.rglob("*.html") if "_static" not in p.parts)
     assert len(report.pages) > 20
     return report
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    try:
-        return find_chromium()
-    except ValueError as error:
-        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="module")

@@ -48,4 +48,5 @@ def test_the_chapter_shows_both_runs(run, execute, render_pages, tmp_path, monke
     html = render_pages({"study_a/page": chapter, "docs/activations": labels})
     text = BeautifulSoup((html / "study_a/page.html").read_text(), "html.parser").article.text
     assert re.search("Our functions [a-z ]+ SIREN on Photograph", text)
+    assert "Without the standard functions" in text
     assert "Without racing" in text and not re.search(r"\bnan\b|\bNone\b", text)

@@ -147,15 +147,20 @@ class Study:
         fraction = self.settings.test_fraction
         return fraction / (1 - fraction) if self.dataset.test_rows is None else 0.0
 
+    def arithmetic(self) -> dict[str, Any]:
+        """What decides how a training rounds, besides the processor and the libraries."""
+        return {
+            "device": self.evaluator.device,
+            "vector_instructions": np.show_config("dicts")["SIMD Extensions"].get("found", []),
+            "training_code": logic_of(TRAINING_CODE),
+        }
+
     def facts(self) -> dict[str, Any]:
         """What a reader of the run needs to know, beyond the parameters as they were given."""
         search = self.development(1, range(1))[0][0].rows(self.dataset)
         final = self.final_split(1).rows(self.dataset)
         lengths = {"epochs": self.epochs, "final_epochs": self.final_epochs}
-        return {
-            "device": self.evaluator.device,
-            "vector_instructions": np.show_config("dicts")["SIMD Extensions"].get("found", []),
-            "training_code": logic_of(TRAINING_CODE),
+        return self.arithmetic() | {
             "data": {self.dataset.name: self.dataset.digest},
             "task": self.dataset.task,
             "settings": self.settings.settings() | lengths,

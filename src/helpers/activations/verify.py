@@ -98,12 +98,14 @@ def verify_ablation(folder: RunFolder) -> pd.DataFrame:
             return float(np.median(list(map(study.error, scores))))
 
         first = leaders.query("search == 1").to_dict("records")
-        return _recomputed(folder, study, map(check, first))
+        # The published run records no digests. Its tasks are named data sets.
+        return _recomputed(folder, study, map(check, first), bool(folder.info.get("data")))
 
 
-def _recomputed(folder: RunFolder, study: Study, planned: Iterable[_Check]) -> pd.DataFrame:
-    digests = folder.info.get("data")
-    if digests and digests.get(study.dataset.name) != study.dataset.digest:
+def _recomputed(
+    folder: RunFolder, study: Study, planned: Iterable[_Check], has_digests: bool = True
+) -> pd.DataFrame:
+    if has_digests and folder.info["data"].get(study.dataset.name) != study.dataset.digest:
         raise ValueError(f"The data in {study.settings.dataset} is not what this run used.")
     checks = list(planned)
     trials = [trial for check in checks for trial in check.trials]
@@ -122,9 +124,9 @@ def _recomputed(folder: RunFolder, study: Study, planned: Iterable[_Check]) -> p
 
 
 def _same_machine(folder: RunFolder, study: Study) -> bool:
-    here = provenance() | study.facts()
-    facts = ("device", "hardware", "vector_instructions", "versions", "training_code")
-    return all(folder.info.get(fact) == here[fact] for fact in facts)
+    machine = provenance()
+    here = study.arithmetic() | {fact: machine[fact] for fact in ("hardware", "versions")}
+    return all(folder.info.get(fact) == value for fact, value in here.items())
 
 
 def _tolerance(runs: pd.DataFrame, alike: list[str], metric: str) -> float:

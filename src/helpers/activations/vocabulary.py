@@ -1,5 +1,7 @@
 """The names that a search chooses from. Nothing heavy is imported, so refusals are quick."""
 
+import re
+
 from helpers.text import capitalized
 
 UNARY = (
@@ -44,8 +46,8 @@ _SPELLINGS = {
 def in_words(name: str) -> str:
     """A metric, operator or initializer as it is written in a sentence."""
     text = _SPELLINGS.get(name, name.replace("_", " "))
-    for plain, proper in (("lecun", "LeCun"), ("glorot", "Glorot"), ("he ", "He ")):
-        text = text.replace(plain, proper)
+    for plain, proper in (("lecun", "LeCun"), ("glorot", "Glorot"), ("he", "He")):
+        text = re.sub(rf"\b{plain}\b", proper, text)
     return text.replace(" point", "-point").replace("leaf biased", "leaf-biased")
 
 

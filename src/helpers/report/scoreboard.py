@@ -57,8 +57,7 @@ def gains_claimed_and_found(judged: Sequence[Claim]) -> list[Axes]:
     subjects, rows, reported = {known.claim: known.subject for known in SETUPS.values()}, [], []
     for claim in (claim for claim in judged if claim.id in subjects):
         for number, part in enumerate(claim.deciding, 1):
-            cell = part.measured.get(part.reference or ())
-            if cell and not cell.obstacle:
+            if cell := part.at_reference:
                 name = "our own" if part.reported is None else f"their no. {number}"
                 label = f"{subjects[claim.id].capitalize()}: {name}"
                 is_weak = cell.caveat and not cell.estimate.low > 0

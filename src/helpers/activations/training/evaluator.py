@@ -187,12 +187,15 @@ class Evaluator:
 
     def _jobs(self, groups: list[list[Keyed]]) -> Iterator[Sequence[list[Keyed]]]:
         """Short trainings of exact expressions travel several to a job."""
-        alone = [group for group in groups if self.device == "cpu" and group[0][1].exact]
-        yield from ([group] for group in groups if not (alone and group[0][1].exact))
-        for epochs, runs in groupby(alone, lambda group: group[0][1].epochs):
-            some = list(runs)
-            short = int(_ROWS_IN_A_JOB / (epochs * len(self.dataset))) * (self.width > 1)
-            yield from _chunks(some, max(1, min(short, len(some) // (4 * self.workers.count))))
+        if self.device != "cpu" or self.width == 1:
+            yield from _chunks(groups, 1)
+            return
+        yield from _chunks([group for group in groups if not group[0][1].exact], 1)
+        exact = (group for group in groups if group[0][1].exact)
+        for epochs, alike in groupby(exact, lambda group: group[0][1].epochs):
+            runs = list(alike)
+            short = int(_ROWS_IN_A_JOB / (epochs * len(self.dataset)))
+            yield from _chunks(runs, max(1, min(short, len(runs) // (4 * self.workers.count))))
 
     def _fill_menus(self, trials: Iterable[Trial]) -> None:
         """Put new exact expressions on menus, since a program costs far more than an entry."""
@@ -212,7 +215,11 @@ class Evaluator:
             step = max(16, 1 << len(lanes).bit_length() >> 3)
             width = self.width if self.device == "cpu" else -(-len(lanes) // step) * step
             lanes += lanes[:1] * (min(width, self.width) - len(lanes))
-        menu = self._menus.get((_program(first), first.candidate.activation), ()) * first.exact
+        menu = (
+            self._menus.get((_program(first), first.candidate.activation), ())
+            if first.exact
+            else ()
+        )
         return Batch(lanes, self.network, first.split, first.epochs, self.scorer, menu)
 
 

@@ -91,10 +91,6 @@ class Comparison(Parameters):
         named = zip(self.names, self.algorithms, strict=True)
         return {name: algorithm_class(given) for name, given in named if name != given}
 
-    def kind_of(self, name: str) -> Any:
-        """The class of one of the `names`."""
-        return algorithm_class(self.algorithms[self.names.index(name)])
-
     def fixed_settings(self, algorithm: str) -> dict[str, Any]:
         """Return the entries of `fixed` that concern `algorithm`."""
         entries = map(read_setting, self.fixed)

@@ -9,13 +9,14 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from helpers.optimization import Backpropagation, make_algorithm
+from helpers.optimization.catalog import algorithm_class
 
 from .ranking import with_optimum_reached
 from .training import Training
@@ -45,14 +46,21 @@ def axes_of(grid: Mapping[str, Sequence[Any]]) -> dict[str, Axis]:
     }
 
 
-def planned_grid(p: Any, name: str, usual: Mapping[str, Any]) -> tuple[Any, dict[str, int]]:
-    """An algorithm's axes under a notebook's parameters `p`, and `tune`'s keywords for them.
+def planned_grid(
+    p: Any, name: str, usual: Mapping[str, Any], own: Mapping[str, Any]
+) -> tuple[Any, dict[str, int], list[str]]:
+    """An algorithm's axes, `tune`'s keywords for them, and its label if its settings go untuned.
 
-    The notebook's `usual` grid grows. A reader's grid, or the algorithm's own, is tried as it is.
+    The notebook's `usual` grid grows. A reader's grid among the parameters `p` is tried as it is,
+    and so is the grid of the algorithm's class, which may be one of the reader's `own`.
     """
     if name in usual and name not in p.grids:
-        return usual[name], {"levels": p.tuning_levels, "extensions": p.tuning_extensions}
-    return axes_of(p.grids[name] if name in p.grids else p.kind_of(name).tuning), {}
+        return usual[name], {"levels": p.tuning_levels, "extensions": p.tuning_extensions}, []
+    if p.grids.get(name):
+        return axes_of(p.grids[name]), {}, []
+    kind = own.get(name) or algorithm_class(name)
+    axes = axes_of(p.grids.get(name, kind.tuning))
+    return axes, {}, [kind.label] if not axes and fields(kind) else []
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,12 @@ class Part:
     def cells(self) -> dict[Setting, Cell]:
         return {s: self.measured.get(s, NOT_RUN) for s in settings_of(self.factors)}
 
+    @property
+    def at_reference(self) -> Cell | None:
+        """The reference cell, if it was measured and can give a verdict."""
+        cell = self.measured.get(self.reference or ())
+        return cell if cell and not cell.obstacle else None
+
     def outcome(self, setting: Setting) -> Verdict:
         cell = self.cells[setting]
         found = Verdict.UNDECIDED if cell.obstacle else self.allowed.judge(cell.estimate)

@@ -73,11 +73,7 @@ def _winners_part(data: Evidence) -> Part:
 
 
 def _open_finding(parts: list[Part]) -> str:
-    pairs = [
-        (cell.estimate.value, part.reported)
-        for part in parts
-        if (cell := part.measured.get(part.reference or ())) and not cell.obstacle
-    ]
+    pairs = [(cell.estimate.value, part.reported) for part in parts if (cell := part.at_reference)]
     if not pairs:
         return "Our runs can neither confirm a gain over ReLU nor rule one out."
     ours, theirs = (

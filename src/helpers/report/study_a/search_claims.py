@@ -230,7 +230,7 @@ def ranks(runs: Runs) -> Claim:
         f"{measured.estimate.value:.2f} on {SETUPS[name].subject}, where two full trainings have "
         f"{full_with_full(runs[name].ranks[part.reference or ()]):.2f}"
         for name, part in zip(large, claim.parts, strict=True)
-        if (measured := part.measured.get(part.reference or ())) and not measured.obstacle
+        if (measured := part.at_reference)
     ]
     finding = f"The two orders have a correlation of {', and of '.join(seen)}, but we cannot be "
     finding += f"sure that it exceeds our bar of {SAME_RANKS}."

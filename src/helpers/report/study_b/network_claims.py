@@ -105,6 +105,11 @@ def _part(
     )
 
 
+def _if_learning(found: Measured, accuracy: float, obstacle: str) -> Measured:
+    """No verdict where `accuracy` is that of always answering the commoner class."""
+    return replace(found, obstacle=obstacle * bool(accuracy < COMMONER_CLASS + TOLERANCE))
+
+
 def _backpropagation(runs: NetworkRuns) -> Claim:
     def margin(scaling: str) -> Measured:
         rows = runs.baseline(scaling)
@@ -115,8 +120,7 @@ def _backpropagation(runs: NetworkRuns) -> Claim:
             ours = 100 * runs.baseline(scaling)["test_accuracy"]
             theirs = (runs.after(scaling, method, iterations) for method in methods)
             found = Measured.least(Measured.mean(ours - scores) for scores in theirs)
-            idle = ours.mean() < COMMONER_CLASS + TOLERANCE
-            return replace(found, obstacle="backpropagation learns nothing" * bool(idle))
+            return _if_learning(found, ours.mean(), "backpropagation learns nothing")
 
         rival = "the best of them" if len(methods) > 1 else "it"
         measure = f"Lead in test accuracy over {rival} at {iterations:,} (points, over splits)"
@@ -240,8 +244,7 @@ def _annealing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
 
 def _once_learning(found: Measured, grid: pd.DataFrame) -> Measured:
     """Settings cannot be ranked before they have had any effect."""
-    idle = grid.mean().median() < COMMONER_CLASS + TOLERANCE
-    return replace(found, obstacle="most settings have learned nothing yet" * bool(idle))
+    return _if_learning(found, grid.mean().median(), "most settings have learned nothing yet")
 
 
 def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:

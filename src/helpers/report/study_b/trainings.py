@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from helpers.optimization.network.descent import EVALUATIONS_PER_EPOCH
 from helpers.optimization.sweeps.ranking import AccuracyRanking, by_method, named
 from helpers.report.shown import ShownRun
 from helpers.statistics import (
@@ -51,10 +52,11 @@ class Trainings(AccuracyRanking):
         """A sentence on the number and length of the runs."""
         p = self.run.parameters
         seeds, epochs = counted(p["seeds"], "seed"), int(self.final(GRADIENTS, "iterations").max())
+        is_less = EVALUATIONS_PER_EPOCH * (epochs + 1) <= p["budget"]
         return (
             f"Each search then gets {seeds} of {p['budget']:,} evaluations, and "
             f"backpropagation {seeds} of {counted(epochs, 'epoch')}. An epoch counts as three "
-            "evaluations, so it has the smaller budget."
+            f"evaluations{', so it has the smaller budget' * is_less}."
         )
 
     def _prices(self) -> tuple[float, float, str, float]:
