@@ -337,7 +337,7 @@ experiments:
     title: Four optimizers on FlipFlop
     notebook: discrete_optimization
     parameters: {problem: flipflop, protocol: both}
-    profiles: &discrete_profiles
+    profiles:
       smoke: &discrete_smoke
         {seeds: 2, budget: 1000, iterations: 20, tuning_levels: 1, tuning_extensions: 0,
          tuning_seeds: 1, sweep_seeds: 1, size_factors: [0.25], threshold_shares: [0.1],
@@ -345,17 +345,21 @@ experiments:
       quick: &discrete_quick
         {budget: 200000, iterations: 5000, tuning_extensions: 2, engine_seeds: 6,
          engine_evaluations: 400}
-      published: &discrete_in_full
-        {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_extensions: 12,
-         tuning_seeds: 10, sweep_seeds: 20, size_factors: [0.25, 0.5, 2],
-         threshold_shares: [0.02, 0.05, 0.1, 0.15, 0.3], engine_seeds: 50, engine_evaluations: 2000}
-      paper: *discrete_in_full
+      published: &flipflop_in_full
+        example_seeds: 500
+        <<: &discrete_in_full
+         {seeds: 50, budget: 1000000, iterations: 25000, tuning_levels: 4, tuning_extensions: 12,
+          tuning_seeds: 10, sweep_seeds: 20, size_factors: [0.25, 0.5, 2],
+          threshold_shares: [0.02, 0.05, 0.1, 0.15, 0.3], engine_seeds: 50, engine_evaluations: 2000}
+      paper: *flipflop_in_full
 
   four_peaks:
     title: Four optimizers on FourPeaks
     notebook: discrete_optimization
     parameters: {problem: four_peaks, protocol: both}
-    profiles: *discrete_profiles
+    profiles:
+      {smoke: *discrete_smoke, quick: *discrete_quick, published: *discrete_in_full,
+       paper: *discrete_in_full}
 
   tsp:
     title: Four optimizers on the travelling salesman problem

@@ -1,6 +1,7 @@
 """The rules that turn cells into verdicts."""
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -154,6 +155,12 @@ def test_a_doubtful_part_decides_nothing():
 )
 def test_the_sentence_follows_the_verdict(marks, sentence):
     assert wording.sentence(claim(part(marks), part("++++", says="it shines"))) == sentence
+
+
+def test_a_confirmation_in_the_reference_cell_alone_says_so():
+    some = part("+???")
+    text = wording.sentence(claim(replace(some, reference=next(iter(some.cells)))))
+    assert text == "With the settings nearest to the study's, we confirm that it rises."
 
 
 def test_the_sentence_leaves_out_no_part():

@@ -183,7 +183,7 @@ def test_longer_runs_after_a_search_replace_the_sweeps_but_never_the_references(
 
 def test_a_loss_that_does_not_count_is_still_told():
     data = made_up("nsl_kdd", lambda _, cell: 0.02 if cell.l2 == 0.0001 else -0.02, relu_off=0.05)
-    assert wording.sentence(judged("A2", data)).endswith("with others show a loss.")
+    assert wording.sentence(judged("A2", data)).endswith("a loss under 4 of the 5 other settings.")
 
 
 def test_one_broken_search_among_sound_ones_rejects_nothing():

@@ -12,7 +12,7 @@ from helpers.runs import Project
 from helpers.text import capitalized, counted
 
 from . import study_a, study_b
-from .judging import Claim, Factor
+from .judging import Claim, Factor, Verdict
 from .shown import load_run
 from .study_a.source import SETUPS
 
@@ -60,7 +60,7 @@ def gains_claimed_and_found(judged: Sequence[Claim]) -> list[Axes]:
             if cell := part.at_reference:
                 name = "our own" if part.reported is None else f"their no. {number}"
                 label = f"{subjects[claim.id].capitalize()}: {name}"
-                is_weak = cell.caveat and not cell.estimate.low > 0
+                is_weak = part.outcome(part.reference or ()) == Verdict.UNDECIDED
                 rows.append((label, cell.estimate * 100, PALETTE["grey" if is_weak else "blue"]))
                 reported += [] if part.reported is None else [(100 * part.reported, len(rows) - 1)]
     if not rows:

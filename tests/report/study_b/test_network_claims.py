@@ -167,10 +167,16 @@ def test_a_backpropagation_that_learns_nothing_loses_to_no_search():
 
 def test_fresh_runs_fall_by_chance_only_if_they_are_noisy():
     level = {"GA": {500: 90, 10_000: 90}}
-    text = lucky_falls(made_up(only=["none"], noise=3, **level))
-    shares = list(map(int, re.findall(r"(\d+)% of", text)))
-    assert shares[0] > 50
-    assert re.findall(r"(\d+)% of", lucky_falls(made_up(**level))) == ["0"] * 3
+    noisy = made_up(only=["none"], noise=3, **level)
+    single, averaged = (int(re.search(r"(\d+)% of", lucky_falls(noisy, n))[1]) for n in (1, 30))
+    assert single > 50 > averaged
+    assert re.findall(r"(\d+)% of", lucky_falls(made_up(**level), 1)) == ["0"] * 3
+
+
+def test_a_lead_that_comes_from_one_rival_is_told_as_such():
+    finding = network_claims.claims("B4")[0].finding
+    sa, rhc = map(float, re.findall(r"-?\d+\.\d", finding))
+    assert sa > 2 * network_claims.TOLERANCE > 2 * abs(rhc)
 
 
 def test_a_lead_over_one_rival_alone_is_not_enough():

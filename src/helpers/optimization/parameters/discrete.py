@@ -116,6 +116,9 @@ class DiscreteOptimization(Comparison):
         description="The lengths in ABAGAIL's examples, another reading of the report: for RHC and "
         "SA, and for the GA and MIMIC.",
     )
+    example_seeds: Seeds | None = Field(
+        None, description="Runs at those lengths. The default is `seeds`."
+    )
     original_annealing: tuple[PositiveFloat, Cooling] | None = Field(
         None, description="Temperature and cooling factor; by default ABAGAIL's for the problem."
     )

@@ -11,6 +11,7 @@ from helpers.text import capitalized, counted, listing
 from .claim import NOT_RUN, Claim, Part
 from .verdict import Verdict
 
+NEAREST = "with the settings nearest to the study's"
 _BADGES = dict(zip(Verdict, ["success", "warning", "secondary", "danger"], strict=True))
 _OUTCOMES = {Verdict.HOLDS: "yes", Verdict.FAILS: "no", Verdict.UNDECIDED: "cannot tell"}
 
@@ -41,7 +42,7 @@ def turning_point(parts: Sequence[Part]) -> str:
     """The settings on which these parts depend, and whether they hold in their reference cells."""
     titles = listing(dict.fromkeys(factor.title for part in parts for factor in part.turns_on))
     nearest = all(part.reference in part.where(Verdict.HOLDS) for part in parts)
-    return titles + " (yes, with the settings nearest to the study's)" * nearest
+    return titles + f" (yes, {NEAREST})" * nearest
 
 
 def _chain(clauses: Sequence[str], link: str) -> str:
@@ -71,7 +72,8 @@ def _clause(verdict: Verdict, parts: Sequence[Part]) -> str:
         return f"our runs cannot tell whether {unsure if says[2:] else _chain(says, 'or whether')}"
     if verdict == Verdict.FAILS:
         return f"under none of the settings that we try do we find that {_chain(says, 'or that')}"
-    return f"we confirm that {_chain(says, 'and that')}"
+    limit = f"{NEAREST}, " * any(part.where(Verdict.UNDECIDED) for part in parts)
+    return f"{limit}we confirm that {_chain(says, 'and that')}"
 
 
 def sentence(claim: Claim) -> str:

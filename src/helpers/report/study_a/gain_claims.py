@@ -8,7 +8,7 @@ from helpers.activations import paper, summary
 from helpers.activations.vocabulary import in_words
 from helpers.report.judging import Cell, Claim, Part, Verdict, above, factors_of
 from helpers.report.judging.claim import Setting
-from helpers.report.judging.wording import turning_point
+from helpers.report.judging.wording import NEAREST, turning_point
 from helpers.text import listing
 
 from .evidence import Evidence
@@ -86,6 +86,16 @@ def _open_finding(parts: list[Part]) -> str:
     )
 
 
+def _losses_elsewhere(parts: list[Part]) -> str:
+    """A loss that cannot count against a claim is still worth a mention."""
+    for part in parts:
+        if losses := [cell for cell in part.cells.values() if cell.estimate.high < 0]:
+            shorter = ", in shorter runs," * all(cell.caveat == SHORTER for cell in losses)
+            others = f"{len(losses)} of the {len(part.cells) - 1} other settings"
+            return f", {NEAREST}; we see a loss{shorter} under {others}"
+    return ""
+
+
 def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     """Which functions beat ReLU. Where none is known to, the usual sentence would list them all."""
     *theirs, ours = claim.deciding
@@ -98,10 +108,8 @@ def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     single = len(held) == 1 and ours.verdict != claim.verdict
     beat = f"{' and '.join(subjects)} beat{'s' * single} ReLU"
     decisive = [part for part in claim.deciding if part.verdict == claim.verdict]
-    loses = any(cell.estimate.high < 0 for part in decisive for cell in part.cells.values())
-    limit = ", with the settings nearest to the paper's; smaller runs with others show a loss"
     return {
-        Verdict.HOLDS: f"We confirm that {beat}{limit * loses}.",
+        Verdict.HOLDS: f"We confirm that {beat}{_losses_elsewhere(decisive)}.",
         Verdict.DEPENDS: f"Whether {beat} depends on {turning_point(decisive)}.",
         Verdict.UNDECIDED: _open_finding(theirs),
         Verdict.FAILS: "Under no setting that we try does any of these functions beat ReLU.",
@@ -119,7 +127,8 @@ def beats_relu(data: Evidence) -> Claim:
         f"(Table {known.claim[1]}).",
         "Each function is compared with ReLU on the same splits, and beats it if the whole "
         "interval of its gain is above zero. The four or so intervals are not corrected for their "
-        "number, which favours the claim.",
+        "number, which favours the claim. Where both the sweep and the run of the searches test a "
+        "function in a cell, the longer trainings count.",
         (*(_function_part(data, row) for row in rows), _winners_part(data)),
         needs="any",
     )

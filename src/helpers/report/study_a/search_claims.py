@@ -41,17 +41,17 @@ def _share_part(
     )
 
 
-def _by_data_set(claim: Claim, clause: str, datasets: Iterable[str]) -> Claim:
+def _by_data_set(
+    claim: Claim, clause: str, datasets: Iterable[str], details: Mapping[str, str] = {}
+) -> Claim:
     """Word a claim whose parts say the same of each data set, without saying it each time."""
     places: dict[Verdict, list[str]] = {}
     for part, name in zip(claim.parts, datasets, strict=True):
-        places.setdefault(part.verdict, []).append(SETUPS[name].subject)
+        places.setdefault(part.verdict, []).append(SETUPS[name].subject + details.get(name, ""))
     if claim.verdict != Verdict.UNDECIDED or not any(part.measured for part in claim.parts):
         return claim
     open_ones = listing(places[Verdict.UNDECIDED], "or")
-    held = (
-        f", but on {listing(places[Verdict.HOLDS])} that is so" if Verdict.HOLDS in places else ""
-    )
+    held = f"; we confirm it on {listing(places[Verdict.HOLDS])}" if Verdict.HOLDS in places else ""
     return replace(claim, finding=f"Our runs cannot tell whether {clause} on {open_ones}{held}.")
 
 
@@ -64,11 +64,11 @@ def shapes(runs: Runs) -> Claim:
         (credit, "most winners on credit data slope only one way", lambda w: w.monotonic, 0.5),
         (traffic, "some on network traffic rise and fall", lambda w: ~w.monotonic, 0),
         (traffic, "some on network traffic have a flat zero", lambda w: w.hard_zero, 0),
-        (photographs, "most on photographs are valleys above zero", is_v_like, 0.5),
+        (photographs, "most on photographs rise and fall but are never negative", is_v_like, 0.5),
     ]
     claim = Claim(
         "A4",
-        "Another search finds functions with the shapes that the paper describes.",
+        "The winning functions have certain shapes. (We ask whether another search's do.)",
         "All three winners on German Credit are monotonic. On NSL-KDD one is not, and two have a "
         "hard zero. On CIFAR-10 all three are non-monotonic and non-negative, with no hard zero.",
         "The paper describes one search on each data set, and we ask whether another would end "
@@ -82,7 +82,7 @@ def shapes(runs: Runs) -> Claim:
         if sound := [own.each for own in data.searches.values() if not own.obstacle]:
             found = has(pd.concat(sound))
             counts.append(f"{found.sum()} of {len(found)} {says.partition(' ')[2]}")
-    finding = f"{listing(counts)}, but our searches are too few or too small for a verdict."
+    finding = f"Our searches are too few or too small for a verdict: {listing(counts)}."
     return replace(claim, finding=finding * (claim.verdict == Verdict.UNDECIDED and bool(counts)))
 
 
@@ -95,7 +95,8 @@ def initializers(runs: Runs) -> Claim:
 
     claim = Claim(
         "A5",
-        "Another search picks the same way of drawing a network's first weights.",
+        "The winners on a data set share a way of drawing a network's first weights. (We ask "
+        "whether another search picks it too.)",
         "; ".join(
             f"{listing(map(in_words, known.initializers), 'or')} on {known.title}"
             for known in SETUPS.values()
@@ -105,7 +106,12 @@ def initializers(runs: Runs) -> Claim:
         "eleven for each that the paper names.",
         tuple(map(part, SETUPS)),
     )
-    return _by_data_set(claim, "searches favour the paper's choice", SETUPS)
+    shares = {
+        name: f" ({round(cell.estimate.value * count)} of {count} searches)"
+        for name, own in zip(SETUPS, claim.parts, strict=True)
+        if (cell := own.at_reference) and (count := len(runs[name].searches[own.reference].each))  # type: ignore[index]
+    }
+    return _by_data_set(claim, "searches favour the paper's choice", SETUPS, shares)
 
 
 def _operator_shares(searches: Searches) -> pd.DataFrame:
@@ -153,7 +159,7 @@ def operators(runs: Runs) -> Claim:
         return jackknife_interval(pd.concat(shares).droplevel(1), excess_distance)
 
     example = Part(
-        "the way that the paper names survives better on credit data",
+        "one way of crossing formulas, the paper's example, survives better on credit data",
         "Difference in the final share of leaf-biased crossover",
         above(0),
         factors_of("A6"),

@@ -177,9 +177,12 @@ def tsp(curves: pd.DataFrame) -> Claim:
         "though RHC is ahead at some lengths. MIMIC does worst.",
         "An algorithm's score on a map is the report's fitness, one over the tour's length, "
         "averaged over the report's range of iterations. So a rival may lead at some lengths, as "
-        "the report grants. Leads are shares of the rival's score, paired by map.",
+        "the report grants. Leads are shares of the rival's score, paired by map. The GA has "
+        "ABAGAIL's crossover, which looks up the distances between cities.",
         (
-            part("the genetic algorithm does best", "Lead over", "GA", 1),
+            part(
+                "the genetic algorithm, which alone reads the map, does best", "Lead over", "GA", 1
+            ),
             part("MIMIC does worst", "Lag behind", "MIMIC", -1),
         ),
     )
@@ -207,7 +210,7 @@ def four_peaks(timed: pd.DataFrame, curves: pd.DataFrame, examples: pd.DataFrame
         others = [ends[end][rival] for rival in measures.rivals("MIMIC")]
         needed = measures.iterations_to_match(progress, others)
         shares[end,] = _cell(needed * (1 / end), progress, *others)
-    says, leads = "MIMIC does best", _leads(ends, length.values, "MIMIC", 1)
+    says, leads = "MIMIC does best in as many steps", _leads(ends, length.values, "MIMIC", 1)
     best = Part(says, _LEAD, above(0), (length,), leads, digits="+z.1f")
     tenth = Part(
         "MIMIC matches the others' best in about a tenth of their steps",
@@ -220,7 +223,7 @@ def four_peaks(timed: pd.DataFrame, curves: pd.DataFrame, examples: pd.DataFrame
         logarithmic=True,
     )
     unequal = Part(
-        f"{says} at the unequal lengths of the library's example too",
+        "MIMIC does best at the unequal lengths of the library's example too",
         _LEAD,
         above(0),
         (),

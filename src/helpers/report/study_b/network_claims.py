@@ -233,8 +233,7 @@ def _annealing(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
     )
     return Claim(
         "B3",
-        "No setting suits annealing better than the reported one, and it performs like hill "
-        "climbing.",
+        "No setting suits annealing better than the reported one, and it ends like hill climbing.",
         f"Section 1.3: temperature 1e9 and cooling 0.92 are the best found at {GRID:,} iterations, "
         "and the two algorithms perform similarly, in very similar times.",
         f"{_GRID_RULE} Two methods are alike within {_POINTS}.",
@@ -308,7 +307,7 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         reported=100,
         logarithmic=True,
     )
-    return Claim(
+    claim = Claim(
         "B4",
         "The reported settings suit the genetic algorithm best; it leads early, at far more cost.",
         "Section 1.4: the ratios (0.1, 0.04, 0.04) are the best of 30, and the mutation ratio "
@@ -323,6 +322,17 @@ def _genetic(runs: NetworkRuns, seconds: pd.DataFrame) -> Claim:
         "rivals' mean, and exist over each.",
         (best, mutating, leads, costs, leads_each),
     )
+    verdicts = [part.verdict for part in (leads, costs, leads_each, best, mutating)]
+    if verdicts != [Verdict.HOLDS] * 2 + [Verdict.UNDECIDED] * 3 or not runs.reference:
+        return claim
+    # The usual sentence would confirm the lead over the mean, and hide where it comes from.
+    rhc, sa = (f"{lead.mean():z.1f}" for lead in early_leads(runs.reference))
+    finding = (
+        f"It does cost far more, and early on it is {sa} points ahead of annealing and {rhc} ahead "
+        "of hill climbing, but our runs cannot tell whether it leads both, or whether its "
+        "settings are the best."
+    )
+    return replace(claim, finding=finding)
 
 
 def _paces(seconds: pd.DataFrame, method: str) -> pd.DataFrame:
@@ -379,9 +389,12 @@ def _overfitting(runs: NetworkRuns) -> Claim:
     )
     claim = Claim(
         "B5",
-        "The genetic algorithm overfits: its test accuracy peaks, then falls.",
-        "Section 1.4: it seems to reach a maximum and then become worse, a sign of overfitting.",
-        f"Its text names no iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
+        "The genetic algorithm overfits, so that training it for longer makes it worse.",
+        "Section 1.4: it seems to reach a maximum and then become worse. The report takes that for "
+        "overfitting, in which the best network is too close to its training rows.",
+        "We judge this explanation, and not the report's curve. A fall by luck is no overfitting, "
+        f"so the mean over splits decides, and {TRIALS} trials get no allowance. The text names no "
+        f"iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
         f"the change, which must exceed {_POINTS}. For each split they are the two between which "
         "the other splits change most. A smaller change that is certain rejects nothing. A fall "
         "that the training rows share is no overfitting.",
@@ -389,6 +402,6 @@ def _overfitting(runs: NetworkRuns) -> Claim:
     )
     finding = (
         "Under none of three scalings of the inputs does it get worse on new emails as it trains "
-        "on, though a curve from a few runs, like the report's, can fall by chance."
+        "on; we do not doubt that the report's curve fell, as one from a few runs can by chance."
     )
     return replace(claim, finding=finding * (worse.verdict == Verdict.FAILS))

@@ -63,18 +63,18 @@ def reference_sentence(runs: NetworkRuns) -> str:
     return text + tie * bool(second[1] - nearest[1] < TOLERANCE)
 
 
-def lucky_falls(runs: NetworkRuns) -> str:
-    """A sentence on how often a curve with a fresh run for each point ends well below its peak."""
+def lucky_falls(runs: NetworkRuns, trials: int) -> str:
+    """How often a curve with so many fresh runs for each point ends well below its peak."""
     rng, shares = np.random.default_rng(0), []
     for scaling, words in scalings().items():
         steps = runs.accuracies(scaling, "GA").reindex(columns=range(EARLY, LAST + 1, EARLY))
         if len(steps := steps.dropna()) > 1:
-            curves = np.array([rng.choice(steps[point], 4000) for point in steps])
+            curves = np.array([rng.choice(steps[at], (4000, trials)).mean(1) for at in steps])
             share = np.mean(curves.max(axis=0) - curves[-1] > TOLERANCE)
             shares.append(f"{share:.0%} of the time with inputs {words}")
     return (
-        "If each 1,000 iterations get one of our runs at random, the curve ends more than "
-        f"{TOLERANCE:.1f} points below its peak {listing(shares)}."
+        f"If each 1,000 iterations get {counted(trials, 'random run')} of ours, the curve ends "
+        f"more than {TOLERANCE:.1f} points below its peak {listing(shares)}."
     ) * bool(shares)
 
 
