@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from deap import gp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,7 +26,7 @@ from helpers.statistics import crossed_interval
 
 X = np.linspace(-3, 3, 25)
 SMALL = {"population": 16, "generations": 3, "steps": 200, "rerank_runs": 2, "final_runs": 3}
-SMALL |= {"layers": [8], "learned_scales": False}
+SMALL |= {"layers": [24], "learned_scales": False}
 ROWS = np.random.default_rng(0).uniform(-1, 1, (450, 2))
 NOISE = np.random.default_rng(1).normal(size=450)
 
@@ -36,7 +37,7 @@ def test_every_variation_gives_a_formula_that_reads_back_as_itself(seed):
     grower = Grower([primitive_of(name, 0.2) for name in vocabulary.FAIR_PRIMITIVES], [1, 3])
     steps = [grower.nudge, grower.replace_node, grower.insert, grower.add_term, grower.shrink]
     with seeded_random(seed):
-        tree = grower.cross(grower.random_tree(), grower.random_tree())
+        tree = grower.cross(*random.sample([grower.random_tree(), grower.bent_line()], 2))
         for step in random.choices(steps, k=4):
             tree = step(tree)
     function = expression_of(tree)
@@ -96,6 +97,25 @@ def test_constants_evolve_from_a_seed_and_idle_parts_go(monkeypatch):
     options = {"seed_formulas": ["sin(x) + 1e-9tanh(x)"], "primitives": ["sin"], "generations": 12}
     evolved = made_up_race(monkeypatch, quality, **options)[0]
     assert quality(evolved.leader) > -0.02 and len(tree_of(evolved.leader.activation)) <= 3
+
+
+def test_a_shape_to_which_no_slope_leads_is_found(monkeypatch):
+    def quality(candidate):
+        return -min(np.abs(candidate.activation(X) - X + np.sin(X + 0.5)).mean(), 0.3)
+
+    options = {"primitives": ["sin", "tanh", "add"], "population": 48, "generations": 12}
+    assert quality(made_up_race(monkeypatch, quality, **options)[0].leader) > -0.15
+
+
+@pytest.mark.parametrize(
+    "limit", [{"primitives": ["sin", "mul"]}, {"primitives": ["sin", "add"], "max_depth": 2}]
+)
+def test_new_functions_keep_to_the_users_limits(monkeypatch, limit):
+    breeder = made_up_race(monkeypatch, lambda _: 0, generations=1, **limit)[0].breeder
+    with seeded_random(0):
+        trees = [tree_of(breeder.random_candidate().activation) for _ in range(100)]
+    assert max(gp.PrimitiveTree(tree).height for tree in trees) == 2
+    assert {n.op for tree in trees for n in tree if n.arity == 2} <= {*limit["primitives"]}
 
 
 @pytest.fixture(scope="module")

@@ -125,7 +125,7 @@ class ActivationSearch(TableParameters):
         "one whose function is unchanged. With `kept`, a function keeps its first score.",
     )
     first_depths: list[Annotated[int, Field(ge=1, le=8)]] | None = _by_protocol(
-        "Least and greatest depth of the first trees.", "first_depths", min_length=2, max_length=2
+        "Least and greatest depth of a random tree.", "first_depths", min_length=2, max_length=2
     )
     max_depth: int = _field(10, "Greatest depth of any tree.", ge=1, le=12)
     leaky_slope: float = _field(0.2, "The slope of `leaky_relu` below zero.", ge=0, le=1)

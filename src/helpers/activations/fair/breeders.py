@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from deap import gp
 
+from helpers.activations.expressions.expression import Expression
 from helpers.activations.fair.trees import Grower, Tree, expression_of, shrunk, tree_of
 from helpers.activations.search.genome import primitive_of
 from helpers.activations.study import Study
@@ -97,7 +98,15 @@ def _parent(ranked: Sequence[Candidate]) -> Candidate:
 
 
 class Evolving(Tuner):
-    """Evolves the function too, from the `starters` and from small random trees."""
+    """Evolves the function too, from the `starters` and from small random trees.
+
+    Attributes:
+        newcomer_share: Of the children, those with a new function and only a parent's settings.
+            In the first generation a good function is easily lost to bad settings.
+        bent_share: Of the new functions, those that are bent lines.
+    """
+
+    newcomer_share, bent_share = 0.3, 0.6
 
     def __init__(self, study: Study, starters: Sequence[Candidate]) -> None:
         super().__init__(study, starters)
@@ -125,16 +134,22 @@ class Evolving(Tuner):
         return self.random_candidate()
 
     def random_candidate(self) -> Candidate:
-        while not self._is_allowed(tree := self.grower.random_tree(), math.inf):
-            pass
+        function = self._new_function()
         learns = self.settings.learned_scales and random.random() < 0.25
-        return self.with_random_settings(
-            Candidate(expression_of(tree), tuning=Tuning(0, 0, learns))
-        )
+        return self.with_random_settings(Candidate(function, tuning=Tuning(0, 0, learns)))
+
+    def _new_function(self) -> Expression:
+        while True:
+            is_bent = random.random() < self.bent_share
+            tree = self.grower.bent_line() if is_bent else self.grower.random_tree()
+            if self._is_allowed(tree, math.inf):
+                return expression_of(tree)
 
     def child(self, ranked: Sequence[Candidate]) -> Candidate:
         p, child = self.settings, _parent(ranked)
         assert p.crossover_rate is not None and p.mutation_rate is not None and child.tuning
+        if random.random() < self.newcomer_share:
+            return self.with_varied_settings(child._replace(activation=self._new_function()), 0.5)
         tree = tree_of(child.activation)
         if random.random() < p.crossover_rate:
             tree = self.grower.cross(tree, tree_of(_parent(ranked).activation))

@@ -55,8 +55,10 @@ def expression_of(tree: Tree) -> Expression:
     for op, arity, weight, _ in reversed(tree):
         args = [stack.pop() for _ in range(arity)]
         plain = op.of(*args) if isinstance(op, Expression) else Expression(op, *args, constant=0)
-        if op == "number" or (args and all(arg.op == "number" for arg in args)):
-            stack.append(number(_rounded(weight * (float(plain(0.0)) if args else 1), 12)))
+        if op == "number":
+            stack.append(number(_rounded(weight, 12)))
+        elif args and all(arg.op == "number" for arg in args):
+            stack.append(number(_rounded(weight * float(plain(0.0)), 3)))
         else:
             stack.append(plain if weight == 1 else Expression("mul", number(weight), plain))
     return stack[0]
@@ -84,6 +86,20 @@ class Grower:
         shape = gp.genGrow(self.shapes, *(depths or self.depths))
         tree = [self.nodes[int(node.name)] if node.arity else self._input() for node in shape]
         return _times(_drawn_weight(0.1, 2) if random.random() < 0.5 else 1, tree)
+
+    def bent_line(self) -> Tree:
+        """x + a f(bx + c), with a bend about as steep as the line, so that it may flatten it.
+
+        Mutations seldom get there, since the line and the bend are no good until they fit.
+        """
+        bends = [node for node in self.nodes if node.arity == 1]
+        if not bends or _ADD not in self.nodes:
+            return self.random_tree()
+        bend = random.choice(bends)
+        steepness, shift = _drawn_weight(0.5, 3), _rounded(random.uniform(-1.5, 1.5))
+        weight = _rounded(random.choice((-1, 1)) * _drawn_weight(0.6, 1.6) / steepness)
+        inner = [_ADD, _X._replace(weight=steepness), Node("number", 0, shift)]
+        return [_ADD, _X, bend._replace(weight=weight), *inner]
 
     def _input(self) -> Node:
         steep = random.random() < 0.6
