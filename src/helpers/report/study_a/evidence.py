@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pandas as pd
 
@@ -29,7 +29,7 @@ class Searches:
     full_scale: bool
     unsound: list[int]  # the searches that would fail the checks by themselves
 
-    @property
+    @cached_property
     def each(self) -> pd.DataFrame:
         """A row for each search, with its winner's initializer and shape."""
         return self.winners.drop_duplicates("search").merge(self.functions, on="formula")
@@ -48,7 +48,13 @@ class Searches:
 
 
 def evidence_of(dataset: str) -> "Evidence":
-    return Evidence(dataset, run_of(dataset), load_run(f"settings_{dataset}"))
+    return _shared(dataset, run_of(dataset), load_run(f"settings_{dataset}"))
+
+
+@lru_cache(maxsize=len(SETUPS))
+def _shared(dataset: str, main: ShownRun, swept: ShownRun) -> "Evidence":
+    """Pages that show the same runs sort them into cells once."""
+    return Evidence(dataset, main, swept)
 
 
 def _split(table: pd.DataFrame, factors: list[str], fixed: dict) -> dict[Setting, pd.DataFrame]:

@@ -1,5 +1,7 @@
 """Reading parameters from YAML and JSON files."""
 
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -28,13 +30,18 @@ class _TextLoader(yaml.SafeLoader):
         return node
 
 
+@lru_cache(maxsize=4)  # a book asks for its catalogue hundreds of times
+def _parsed(content: bytes) -> Any:
+    # YAML forbids the tabs with which editors align values and indent JSON.
+    return yaml.load(content.replace(b"\t", b" "), _TextLoader)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """Read a file of `name: value` lines, with its names in lower case and its values as text."""
     if path.stat().st_size > _LARGEST_FILE:
         raise ValueError(f"{path} is larger than 1 MB, so it is no parameter file.")
     try:
-        # YAML forbids the tabs with which editors align values and indent JSON.
-        values = yaml.load(path.read_bytes().replace(b"\t", b" "), _TextLoader)
+        values = deepcopy(_parsed(path.read_bytes()))
     except ReaderError as error:
         raise ValueError(f"{path} is not UTF-8 text. Save it as that.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
