@@ -19,8 +19,12 @@ TOY = Path(__file__).parent / "runs" / "toy"
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keep the tests out of the user's cache of evaluations."""
-    os.environ["EVOBOOK_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """Keep the tests out of the user's cache. Parallel test processes share compiled programs."""
+    cache = tmp_path_factory.mktemp("cache")
+    os.environ["EVOBOOK_CACHE"] = str(cache)
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        (shared := tmp_path_factory.getbasetemp().parent / "jax").mkdir(exist_ok=True)
+        (cache / "jax").symlink_to(shared)
 
 
 class Terminal:

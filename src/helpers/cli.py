@@ -54,6 +54,8 @@ class _PlainErrors(click.Group):
 def main(traceback: bool) -> None:
     """Run the book's experiments, with its parameters or yours, and render it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # nbformat would spend a second on this optional grammar of addresses, and never use it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if not traceback:
         warnings.simplefilter("ignore")
 

@@ -66,7 +66,9 @@ def test_a_readers_table_from_the_command_line(
     assert run.info["metric"] == {"fair": metric}
     summary = run.summary.set_index("method")
     assert summary.loc[method, metric] > 0.6 and summary.loc["constant", metric] < 0.25
-    assert summary.gain_low[method] < summary.gain[method] < summary.gain_high[method]
+    assert (
+        summary.gain_low["constant"] < summary.gain["constant"] < summary.gain_high["constant"] < 0
+    )
     assert summary.recommended.sum() == 1
     assert list(run.info["figures"])[:3] == ["gains_fair", "test_scores_fair", "winner_shapes"]
     trained = run.table("candidates").query("stage == 'test' and arm == @method")

@@ -38,7 +38,7 @@ def test_the_chapter_shows_both_runs(run, execute, render_pages, tmp_path, monke
     ablation = execute("search_ablation", tasks=["photograph"])
     plain = ablation.table("leaders").query("method == 'without constants'").formula
     assert not plain.str.contains(r"\d\.\d").any()
-    assert verify_ablation(ablation).agrees.tolist() == [True] * 7
+    assert verify_ablation(ablation).agrees.tolist() == [True] * 9
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     for name, folder in {"where_search_pays": run, "search_ablation": ablation}.items():
         shutil.copytree(folder.path, tmp_path / "data/published" / name)
