@@ -1,6 +1,8 @@
 PROFILE ?= quick
+# Keras needs h5py, which has no build for a later Python yet.
+PYTHON_VERSION := $(shell cat .python-version)
 # The first of these that suits makes .venv.
-PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
+PYTHON ?= python$(PYTHON_VERSION) python3
 
 # Commands run in .venv, which make sets up. They run in the active conda environment instead if
 # that has evobook, or in any other environment whose bin folder ENV_BIN names.
@@ -58,7 +60,7 @@ docs: $(READY) ## Write docs/parameters.md and the README's findings and figures
 setup: $(READY) ## Install evobook and its pinned dependencies in .venv
 
 lock: .venv/bin/uv ## Pin the dependencies of pyproject.toml in requirements.lock
-	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+	.venv/bin/uv pip compile --quiet --universal --upgrade --extra dev --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
 
 clean: $(READY) ## Remove the rendered book; runs, the cache and downloads stay
@@ -70,7 +72,7 @@ import platform, sys
 mac = sys.platform == "darwin" and platform.machine() == "arm64"
 libc, version = platform.libc_ver()
 linux = libc == "glibc" and int(version.split(".")[1]) >= 28 and platform.machine() in ("x86_64", "aarch64")
-sys.exit(not ((3, 11) <= sys.version_info[:2] <= (3, 14) and (mac or linux)))
+sys.exit(not (platform.python_version().startswith("$(PYTHON_VERSION).") and (mac or linux)))
 endef
 export SUITS
 
@@ -80,7 +82,7 @@ export SUITS
 			echo "Making .venv with $$python"; exec "$$python" -m venv .venv; \
 		fi; \
 	done; \
-	echo "evobook needs Python 3.11 to 3.14, on Linux with glibc 2.28 or later, or Apple silicon." >&2; \
+	echo "evobook needs Python $(PYTHON_VERSION), on Linux with glibc 2.28 or later, or Apple silicon." >&2; \
 	echo "None of these suits: $(PYTHON). Name another with: make PYTHON=/path/to/python" >&2; \
 	exit 1
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv

@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.15
+  - python=3.14
   - beautifulsoup4>=4.13
   - click
   - cloudpickle
