@@ -45,8 +45,7 @@ dependencies:
   - pip
   - pip:
       - clevercsv
-      # conda-forge's build of jaxlib 0.10.2 computes wrong arctangents.
-      - jax>=0.10
+      - jax>=0.12  # conda-forge has 0.10, which computes wrong arctangents
       - mlrose-hiive==2.2.4
       - mnist1d
       - python-calamine>=0.12

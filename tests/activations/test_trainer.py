@@ -152,7 +152,7 @@ def test_every_primitive_compiles_to_its_value_and_slope():
         values, backward = jax.vjp(exact(functions), x)
         return values, backward(jax.numpy.ones_like(x))[0]
 
-    found = jax.jit(jax.vmap(values_and_slopes), compiler_options=compiler_options())(x)
+    found = jax.jit(jax.vmap(values_and_slopes), compiler_options=compiler_options(False))(x)
     for function, own, values, slopes in zip(functions, x.astype(float), *found, strict=True):
         wanted = (function(own + 1e-8) - function(own - 1e-8)) / 2e-8
         np.testing.assert_allclose(

@@ -99,7 +99,7 @@ class Trainer:
         # The step count and the learning rate are the same in every lane.
         self.moment_axes = [None, None] + [0] * (len(self.optimizer.variables) - 2)
         self.on_cpu = jax.default_backend() == "cpu"
-        jit = partial(jax.jit, compiler_options=compiler_options())
+        jit = partial(jax.jit, compiler_options=compiler_options(network.builder is not None))
         self.epoch = jit(self._epoch, static_argnums=0, donate_argnums=1)
         self.forward = jit(self._forward, static_argnums=0)
 
