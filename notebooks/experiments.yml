@@ -204,19 +204,34 @@ experiments:
       published: &every_task
         tasks:
           [photograph, mnist1d, airfoil, california, eeg, electricity, magic, robot, wine_red,
-           wine_white, german_credit, nsl_kdd, cifar10]
+           wine_white, german_credit]
         searches: 5
         population: 48
         generations: 20
-        large_searches: 1
-        large_population: 16
-        large_generations: 6
-        large_steps: 2000
-        large_search_rows: 20000
-        large_rerank_runs: 2
-      paper:
-        {<<: *every_task, final_runs: 10, large_searches: 3, large_population: null,
-         large_generations: null, large_steps: 40000, large_search_rows: null, large_rerank_runs: null}
+      paper: {<<: *every_task, final_runs: 10}
+
+  where_search_pays_nsl_kdd:
+    title: Whether a search pays on NSL-KDD
+    notebook: where_search_pays
+    download: nsl_kdd
+    parameters: {tasks: [nsl_kdd]}
+    profiles: &large_task_profiles
+      smoke:
+        {searches: 1, population: 4, generations: 2, steps: 20, search_rows: 200, rerank_runs: 1,
+         final_runs: 2, final_rows: 200}
+      quick:
+        {searches: 1, population: 8, generations: 3, steps: 500, search_rows: 2000, rerank_runs: 1,
+         final_runs: 2, final_rows: 5000}
+      published:
+        {searches: 1, population: 16, generations: 6, steps: 2000, search_rows: 20000, rerank_runs: 2}
+      paper: {searches: 3, population: 48, generations: 20, steps: 40000, final_runs: 10}
+
+  where_search_pays_cifar10:
+    title: Whether a search pays on CIFAR-10
+    notebook: where_search_pays
+    download: cifar10
+    parameters: {tasks: [cifar10]}
+    profiles: *large_task_profiles
 
   # With another seed than the above, on tasks that served to design the search.
   search_ablation:

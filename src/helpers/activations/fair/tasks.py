@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 else:
     Task = Literal[NAMED_SETS]
 
-LARGE = ("nsl_kdd", "cifar10")
 _SIZES = {"searches", "population", "generations", "steps", "search_rows", "rerank_runs"}
+_SIZES |= {"final_runs", "final_rows"}
 
 
 def _size(default: int | None, description: str, least: int = 1, most: int = 10_000) -> Any:
@@ -39,10 +39,7 @@ class SearchAblation(Parameters):
             "seed": self.seed,
             "scheduler": self.scheduler,
         }
-        return ActivationSearch.checked(place | self._sizes(task))
-
-    def _sizes(self, task: str) -> dict[str, Any]:
-        return self.model_dump(include=_SIZES)
+        return ActivationSearch.checked(place | self.model_dump(include=_SIZES))
 
 
 class WhereSearchPays(SearchAblation):
@@ -50,16 +47,3 @@ class WhereSearchPays(SearchAblation):
 
     final_runs: int = _size(5, "Seeds of each method on each test set.", most=1000)
     final_rows: int | None = _size(None, "Rows of a final run; by default, all.", 10, 10**6)
-    large_searches: int | None = _size(
-        None, "On NSL-KDD and CIFAR-10: replaces `searches`.", most=100
-    )
-    large_population: int | None = _size(None, "There: replaces `population`.", least=2)
-    large_generations: int | None = _size(None, "There: replaces `generations`.")
-    large_steps: int | None = _size(None, "There: replaces `steps`.", most=10**7)
-    large_search_rows: int | None = _size(None, "There: replaces `search_rows`.", 10, 10**6)
-    large_rerank_runs: int | None = _size(None, "There: replaces `rerank_runs`.", most=1000)
-
-    def _sizes(self, task: str) -> dict[str, Any]:
-        large = {name: getattr(self, f"large_{name}") for name in _SIZES if task in LARGE}
-        usual = self.model_dump(include=_SIZES | {"final_runs", "final_rows"})
-        return usual | {name: size for name, size in large.items() if size}

@@ -21,15 +21,32 @@ _TITLES |= {"mnist1d": "MNIST-1D", "eeg": "EEG", "magic": "MAGIC"}
 _ADVICE = {OURS: "a new function", BEST_STANDARD: "a standard one", "linear": "a linear model"}
 
 
-def shown() -> ShownRun:
-    return load_run("where_search_pays")
+class Tasks(list[ShownRun]):
+    """The runs of the notebook `where_search_pays`, as one. Each large data set has its own."""
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.concat([run.table(name) for run in self], ignore_index=True)
+
+    @property
+    def origin(self) -> str:
+        by_origin: dict[str, list[str]] = {}
+        for run in self:
+            by_origin.setdefault(run.origin, []).extend(map(title, run.table("tasks").task))
+        if len(by_origin) < 2:
+            return next(iter(by_origin), "There is no run of these tasks yet.")
+        return " ".join(f"{listing(tasks)}: {origin}" for origin, tasks in by_origin.items())
+
+
+def shown() -> Tasks:
+    runs = (load_run(f"where_search_pays{data}") for data in ("", "_nsl_kdd", "_cifar10"))
+    return Tasks(filter(None, runs))
 
 
 def title(task: str) -> str:
     return _TITLES.get(task, heading(task))
 
 
-def cuts(run: ShownRun, method: str, rival: str = BEST_STANDARD) -> dict[str, Estimate]:
+def cuts(run: Tasks, method: str, rival: str = BEST_STANDARD) -> dict[str, Estimate]:
     """By task, the share of the rival's test error that a method saves."""
     table = run.table("cuts")
     rows = table[(table.method == method) & (table.rival == rival)]
@@ -39,7 +56,7 @@ def cuts(run: ShownRun, method: str, rival: str = BEST_STANDARD) -> dict[str, Es
     }
 
 
-def finding(run: ShownRun, method: str, subject: str, rival: str, other: str) -> str:
+def finding(run: Tasks, method: str, subject: str, rival: str, other: str) -> str:
     """Sentences on where one method is clearly ahead of another, and where behind."""
     places: dict[str, list[str]] = {}
     for task, cut in cuts(run, method, rival).items():
@@ -56,7 +73,7 @@ def headline() -> str:
     return finding(run, OURS, "Our evolved functions", BEST_STANDARD, "the best tuned standard one")
 
 
-def tasks(run: ShownRun) -> pd.DataFrame:
+def tasks(run: Tasks) -> pd.DataFrame:
     table = run.table("tasks")
     columns = {
         "Task": table.task.map(title),
@@ -69,14 +86,14 @@ def tasks(run: ShownRun) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def errors(run: ShownRun, *methods: str) -> pd.DataFrame:
+def errors(run: Tasks, *methods: str) -> pd.DataFrame:
     """Mean test errors, by task."""
     means = run.table("finals").pivot_table("error", "task", "method", sort=False)
     table = means[[method for method in methods if method in means]]
     return table.rename(index=title, columns=heading).rename_axis(index="Task", columns=None)
 
 
-def effort(run: ShownRun) -> pd.DataFrame:
+def effort(run: Tasks) -> pd.DataFrame:
     """What each search spent, in full trainings."""
     finals = run.table("finals").dropna(subset="steps").merge(run.table("tasks"), on="task")
     finals = finals[~finals.method.isin([ADVISED, "linear"])].eval("spent = steps / training_steps")
@@ -84,7 +101,7 @@ def effort(run: ShownRun) -> pd.DataFrame:
     return table.rename(index=title, columns=heading).rename_axis(index="Task", columns=None)
 
 
-def forest(run: ShownRun, method: str, rival: str, heading: str) -> Axes:
+def forest(run: Tasks, method: str, rival: str, heading: str) -> Axes:
     rows = [(task, e.value, e.low, e.high) for task, e in cuts(run, method, rival).items()]
     table = pd.DataFrame(rows, columns=["method", "gain", "gain_low", "gain_high"])
     return plots.error_cuts(
@@ -92,7 +109,7 @@ def forest(run: ShownRun, method: str, rival: str, heading: str) -> Axes:
     )
 
 
-def advice(run: ShownRun) -> pd.DataFrame:
+def advice(run: Tasks) -> pd.DataFrame:
     """What each task's searches recommended, and how that did."""
     chosen = run.table("finals").query("recommended").drop_duplicates(["task", "search"])
     rows = [
@@ -110,12 +127,12 @@ def advice(run: ShownRun) -> pd.DataFrame:
     return table
 
 
-def _winners(run: ShownRun) -> pd.DataFrame:
+def _winners(run: Tasks) -> pd.DataFrame:
     found = run.table("finals").query("method == @OURS").drop_duplicates(["task", "search"])
     return found.assign(method=found.search.map("Search {}".format))
 
 
-def gallery(run: ShownRun) -> list[Axes]:
+def gallery(run: Tasks) -> list[Axes]:
     panels = [
         plots.activation_shapes(own, panel(size=(2.3, 1.9)), title=title(task))
         for task, own in _winners(run).groupby("task", sort=False)
@@ -125,8 +142,8 @@ def gallery(run: ShownRun) -> list[Axes]:
     return panels
 
 
-def formulas(run: ShownRun) -> pd.DataFrame:
-    found = _winners(run).merge(run.table("functions"), on="formula")
+def formulas(run: Tasks) -> pd.DataFrame:
+    found = _winners(run).merge(run.table("functions").drop_duplicates("formula"), on="formula")
     spelt = [Myst.formula(row.simplified, row.latex) for row in found.itertuples()]
     return pd.DataFrame(
         {
