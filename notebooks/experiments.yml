@@ -19,6 +19,11 @@ notebooks:
     model: helpers.activations.open_settings:ActivationSettings
     code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
     verify: helpers.activations.verify:verify_settings
+  paper_search:
+    subject: [dataset]
+    model: helpers.activations.open_settings:PaperSearch
+    code: [helpers.activations, helpers.datasets, helpers.plots, helpers.statistics]
+    verify: helpers.activations.verify:verify
   where_search_pays:
     subject: [tasks]
     model: helpers.activations.fair.tasks:WhereSearchPays
@@ -190,6 +195,26 @@ experiments:
         {<<: *large_settings, patience: 15, sweep_epochs: null, search_rows: 5000,
          tuning_epochs: 15, rank_trees: 20}
       paper: *large_settings_in_full
+
+  paper_search_nsl_kdd:
+    title: The paper's search on all of NSL-KDD
+    notebook: paper_search
+    download: nsl_kdd
+    parameters: {dataset: nsl_kdd}
+    profiles: &paper_search_profiles
+      smoke:
+        {searches: 2, population: 8, generations: 2, epochs: 2, search_rows: 300, fidelity_trees: 2,
+         final_runs: 2, final_rows: 300}
+      quick: {generations: 6, epochs: 5, search_rows: 2000, final_runs: 2, final_rows: 5000}
+      published: {population: 500, generations: 30}
+      paper: {population: 500, generations: 30, searches: 10, final_runs: 50}
+
+  paper_search_cifar10:
+    title: The paper's search on all of CIFAR-10
+    notebook: paper_search
+    download: cifar10
+    parameters: {dataset: cifar10}
+    profiles: *paper_search_profiles
 
   where_search_pays:
     title: Where a search for an activation pays

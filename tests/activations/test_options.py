@@ -51,7 +51,7 @@ def trainings(monkeypatch):
 
     def train(data, job):
         seen.extend((b[1:], [lane[1:] for lane in b.lanes]) for b in job)
-        return [np.array([made_up(lane, b.split) for lane in b.lanes]) for b in job]
+        return [np.array([made_up(lane, b.splits[0]) for lane in b.lanes]) for b in job]
 
     def floor(data, job):
         return made_up(Lane(Activation.parse("x"), "", job.split.draw), job.split)

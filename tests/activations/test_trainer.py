@@ -13,12 +13,22 @@ from helpers.activations.expressions.lookup import table_of
 from helpers.activations.training.activation_layer import exact
 from helpers.activations.training.batches import train
 from helpers.activations.training.compiler import compiler_options
+from helpers.activations.training.evaluator import Evaluator
 from helpers.activations.training.fast_layers import HashedDropout
 from helpers.activations.training.initializers import draw_kernel
 from helpers.activations.training.metrics import Answers
 from helpers.activations.training.trainer import Arrays, Population, Trainer
-from helpers.activations.training.trials import Batch, Builder, Lane, Network, Split
+from helpers.activations.training.trials import (
+    Batch,
+    Builder,
+    Candidate,
+    Lane,
+    Network,
+    Split,
+    Trial,
+)
 from helpers.activations.vocabulary import INITIALIZERS, UNARY
+from helpers.runs import Workers
 
 parse = Activation.parse
 NETWORK = Network((7, 5), 0.01, 0.0, "none", 0.003, 32, "max")
@@ -175,8 +185,8 @@ def lanes_of(functions):
 
 def test_a_diverging_candidate_harms_no_other_and_its_place_does_not_matter(german, random_trees):
     calm, wild = random_trees[:8], parse("sinh(sinh(sinh(cosh(x) + cosh(x))))")
-    alone = train(german, Batch(lanes_of(calm), STUDY_NETWORK, SPLIT, 20))
-    mixed = train(german, Batch(lanes_of([wild, *calm[:0:-1]]), STUDY_NETWORK, SPLIT, 20))
+    alone = train(german, Batch(lanes_of(calm), STUDY_NETWORK, [SPLIT], 20))
+    mixed = train(german, Batch(lanes_of([wild, *calm[:0:-1]]), STUDY_NETWORK, [SPLIT], 20))
     assert np.isnan(mixed[0]).all()
     assert np.isfinite(alone[1:]).any()
     np.testing.assert_array_equal(mixed[:0:-1], alone[1:])
@@ -188,7 +198,7 @@ def test_tables_give_the_fitness_of_exact_expressions(german, random_trees):
 
     def roc_auc(functions):
         lanes = [Lane(function, "random_uniform", 0) for function in functions]
-        return train(german, Batch(lanes, STUDY_NETWORK, SPLIT, 50))[:, -1]
+        return train(german, Batch(lanes, STUDY_NETWORK, [SPLIT], 50))[:, -1]
 
     tabulated, expressed = roc_auc(map(table_of, functions)), roc_auc(functions)
     errors = np.abs(tabulated - expressed)
@@ -201,7 +211,7 @@ def test_a_score_does_not_depend_on_the_menu_that_was_compiled(german):
     own, *others = map(parse, ["2x + cos(x)", "sinh(sinh(x))", "1"])
     lanes = [Lane(own, "he_normal", 1)]
     alone, *listed = (
-        train(german, Batch(lanes, STUDY_NETWORK, SPLIT, 20, menu=menu))
+        train(german, Batch(lanes, STUDY_NETWORK, [SPLIT], 20, menu=menu))
         for menu in [(), (own,), (others[0], own, others[1])]
     )
     np.testing.assert_array_equal(listed, [alone, alone])
@@ -214,10 +224,33 @@ def test_exact_lanes_keep_their_own_function_seed_and_leak(german):
         Lane(relu, "he_normal", 1, True),
         Lane(parse("x"), "orthogonal", 2),
     ]
-    together = train(german, Batch(lanes, STUDY_NETWORK, SPLIT, 5))[:, -1]
-    apart = [train(german, Batch([lane], STUDY_NETWORK, SPLIT, 5))[0, -1] for lane in lanes]
+    together = train(german, Batch(lanes, STUDY_NETWORK, [SPLIT], 5))[:, -1]
+    apart = [train(german, Batch([lane], STUDY_NETWORK, [SPLIT], 5))[0, -1] for lane in lanes]
     np.testing.assert_allclose(together, apart, atol=3e-4)
     assert len(set(apart)) == 3
+
+
+@pytest.mark.parametrize(("is_exact", "checkpoint"), [(False, None), (True, "roc_auc")])
+def test_splits_and_seeds_that_share_a_gpu_score_as_they_do_apart(
+    german, monkeypatch, is_exact, checkpoint
+):
+    first = replace(SPLIT, tested=bool(checkpoint), checkpoint_metric=checkpoint)
+    splits = [first, replace(first, seed=1), replace(first, draw=1), replace(first, subsample=400)]
+    trials = [
+        Trial(Candidate(parse(formula)), split, 3, seed, is_exact)
+        for split in splits
+        for seed, formula in enumerate(["relu(x)", "2x + cos(x)", "tanh(x)"])
+    ]
+    apart, packed = (Evaluator(german, STUDY_NETWORK, Workers(1), stored=False) for _ in range(2))
+    packed.device, packed.width, batches = "GPU", 16, []
+    expected = apart.fitness(trials, "neg_log_loss")
+    monkeypatch.setattr(
+        "helpers.activations.training.batches.train",
+        lambda data, batch: batches.append(batch) or train(data, batch),
+    )
+    np.testing.assert_allclose(packed.fitness(trials, "neg_log_loss"), expected, atol=1e-5)
+    assert [len(batch.splits) for batch in batches] == [3, 1]
+    assert np.diff(np.sort(expected)).min() > 2e-5
 
 
 def test_checkpointing_tests_the_epoch_that_was_best_on_development_rows(german):
@@ -226,12 +259,14 @@ def test_checkpointing_tests_the_epoch_that_was_best_on_development_rows(german)
         lane._replace(initializer=name) for lane, name in zip(lanes, INITIALIZERS, strict=False)
     ]
     tested, epochs = replace(SPLIT, tested=True), range(1, 9)
-    development = np.array([train(german, Batch(lanes, network, SPLIT, n))[:, -1] for n in epochs])
-    test = np.array([train(german, Batch(lanes, network, tested, n)) for n in epochs])
+    development = np.array(
+        [train(german, Batch(lanes, network, [SPLIT], n))[:, -1] for n in epochs]
+    )
+    test = np.array([train(german, Batch(lanes, network, [tested], n)) for n in epochs])
     best = development.argmax(0)
     assert (best < 7).any()
     checkpointed = train(
-        german, Batch(lanes, network, replace(tested, checkpoint_metric="roc_auc"), 8)
+        german, Batch(lanes, network, [replace(tested, checkpoint_metric="roc_auc")], 8)
     )
     np.testing.assert_array_equal(checkpointed, test[best, range(8)])
 

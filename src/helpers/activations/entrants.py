@@ -75,18 +75,18 @@ def measured(study: Study, entrants: pd.DataFrame) -> pd.DataFrame:
 
 def reseeded(searches: Sequence[EvolvedSearch]) -> pd.DataFrame:
     """The fitness of random trees, and of members of each last generation, under new seeds."""
-    tables = []
+    rows, trials, study = [], [], searches[0].study
     for search in searches:
-        study, number = search.study, search.number
-        sample = search.sample(study.settings.fidelity_trees, study.seed("fidelity", number))
-        rows = [(number, kind, c.formula, c.initializer) for kind, c in sample]
-        table = pd.DataFrame(rows, columns=["search", "kind", "formula", "initializer"])
-        for name in CHECKED_SEEDS:
-            seed, origin = study.seed(name, number), (number, search.arm, "checking")
-            trials = [Trial(c, search.split, study.epochs, seed, origin=origin) for _, c in sample]
-            table[name] = study.evaluator.fitness(trials, study.metric)
-        tables.append(table)
-    return pd.concat(tables, ignore_index=True)
+        number, origin = search.number, (search.number, search.arm, "checking")
+        seeds = [study.seed(name, number) for name in CHECKED_SEEDS]
+        for kind, c in search.sample(study.settings.fidelity_trees, study.seed("fidelity", number)):
+            rows.append((number, kind, c.formula, c.initializer))
+            trials += [Trial(c, search.split, study.epochs, s, origin=origin) for s in seeds]
+    table = pd.DataFrame(rows, columns=["search", "kind", "formula", "initializer"])
+    table[list(CHECKED_SEEDS)] = study.evaluator.fitness(trials, study.metric).reshape(
+        len(rows), -1
+    )
+    return table
 
 
 def is_fittest(entrants: pd.DataFrame, of: str) -> pd.Series:

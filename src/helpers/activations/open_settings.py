@@ -1,4 +1,4 @@
-"""The parameters of the `activation_settings` notebook."""
+"""The parameters of the notebooks `activation_settings` and `paper_search`."""
 
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -19,12 +19,42 @@ def _values(default: list[Any], description: str) -> Any:
     return Field(default, description=description, max_length=20)
 
 
-class ActivationSettings(Parameters):
-    """Test the paper's functions, and repeat its search, under each setting that it leaves open."""
-
+class _OfThePaper(Parameters):
     dataset: Literal["german_credit", "nsl_kdd", "cifar10"] = Field(
         "german_credit", description="One of the paper's three data sets."
     )
+
+    def in_cell(self, **changes: Any) -> ActivationSearch:
+        """The paper's protocol at these sizes. A change to None changes nothing."""
+        shared = ActivationSearch.model_fields.keys() & self.settings().keys()
+        sizes = {
+            name: value for name in shared if not isinstance(value := getattr(self, name), list)
+        }
+        changed = {name: value for name, value in changes.items() if value is not None}
+        place = {"protocol": "original", "scheduler": self.scheduler}
+        return ActivationSearch.checked(sizes | place | changed)
+
+    def read_input(self) -> Any:
+        return self.in_cell().read_input()
+
+
+class PaperSearch(_OfThePaper):
+    """Run the paper's search in the reference cell, with no rival but ReLU."""
+
+    searches: int = _count(3, "Independent searches.", most=100)
+    population: int = _count(40, "Members of the first generation.", 2, 20_000)
+    generations: int = _count(8, "Generations.")
+    epochs: int = _count(50, "Epochs of a full training in a search.")
+    search_rows: int | None = _count(None, "Rows to search on; by default, all.", 10, 10**6)
+    fidelity_trees: int = _count(12, "Random and evolved trees that check each search.", 2)
+    final_runs: int = _count(10, "Seeds of each winner, and of ReLU beside it.")
+    final_epochs: int | None = _count(None, "Epochs of those runs; by default the paper's.")
+    final_rows: int | None = _count(None, "Rows of those runs; by default, all.", 10, 10**6)
+
+
+class ActivationSettings(_OfThePaper):
+    """Test the paper's functions, and repeat its search, under each setting that it leaves open."""
+
     l2: list[Strength] = _values([], "L2 strengths. An empty list keeps the data set's default.")
     class_weights: list[Literal["none", "balanced"]] = _values([], "Weightings of the loss.")
     pooling: list[Literal["max", "average"]] = _values([], "Kinds of pooling in LeNet-5.")
@@ -65,14 +95,4 @@ class ActivationSettings(Parameters):
         return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
     def in_cell(self, **changes: Any) -> ActivationSearch:
-        """The paper's protocol at these sizes. A change to None changes nothing."""
-        shared = ActivationSearch.model_fields.keys() & self.settings().keys()
-        sizes = {
-            name: value for name in shared if not isinstance(value := getattr(self, name), list)
-        }
-        changed = {name: value for name, value in changes.items() if value is not None}
-        place = {"protocol": "original", "searches": self.repeats, "scheduler": self.scheduler}
-        return ActivationSearch.checked(sizes | place | changed)
-
-    def read_input(self) -> Any:
-        return self.in_cell().read_input()
+        return super().in_cell(**changes | {"searches": changes.get("searches") or self.repeats})

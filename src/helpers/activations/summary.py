@@ -1,5 +1,7 @@
 """Gains in test scores, and what they say under the original protocol."""
 
+from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,17 @@ def gain(
     ours, theirs = (runs.groupby(unit)[metric].mean() for runs in (first, second))
     differences = (ours - theirs).dropna()
     return nadeau_bengio(differences, test_to_train) if len(differences) else (Estimate(np.nan), 1)
+
+
+def over_relu(
+    finals: pd.DataFrame, metrics: Sequence[str], metric: str, test_to_train: float
+) -> tuple[pd.DataFrame, dict[str, Estimate]]:
+    """Each method's mean `metrics` with its gain over ReLU in `metric`, and those gains by name."""
+    runs = dict(list(finals.groupby("method", sort=False)))
+    gains = {name: gain(own, runs["ReLU"], metric, test_to_train)[0] for name, own in runs.items()}
+    table = finals.groupby("method", sort=False)[list(metrics)].mean()
+    table[["gain", "gain_low", "gain_high"]] = list(map(astuple, gains.values()))
+    return table.reset_index(), gains
 
 
 def summarize(

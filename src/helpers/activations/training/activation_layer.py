@@ -11,6 +11,7 @@ import keras
 from helpers.activations.expressions.expression import Expression
 from helpers.activations.expressions.keras_function import apply_with_keras
 from helpers.activations.expressions.lookup import CELLS, cell_of
+from helpers.activations.training.compiler import cpu_barrier
 
 jnp = jax.numpy
 _PRELU_START = 0.25  # He et al. (2015)
@@ -66,7 +67,7 @@ def _lookup(tables: Any, lane: Any, x: Any) -> Any:
 
 def _value_and_slope(tables: Any, lane: Any, x: Any) -> tuple[Any, Any]:
     # A cell's intercept and slope travel as one complex number, which makes them one gather.
-    cells = tables.at[jax.lax.optimization_barrier(cell_of(x, jnp) + lane * CELLS)]
+    cells = tables.at[cpu_barrier(cell_of(x, jnp) + lane * CELLS)]
     line = cells.get(mode="promise_in_bounds", wrap_negative_indices=False)
     return line.real + line.imag * x, line.imag
 

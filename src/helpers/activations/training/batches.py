@@ -59,35 +59,55 @@ def _trainer(dataset: Dataset, network: Network, learned: tuple[bool, ...]) -> T
 
 def train(dataset: Dataset, batch: Batch) -> np.ndarray:
     """Each lane's scores, in the order of the task's metrics; NaN where it diverged."""
-    rows, arrays, offset, spread = _prepare(dataset, batch.split, batch.network.class_weights)
+    parts = [_prepare(dataset, split, batch.network.class_weights) for split in batch.splits]
+    # Each split scales the data in its own way, so it gets a copy, after the others'.
+    arrays, starts = parts[0].arrays, len(dataset) * np.arange(len(parts))
+    if parts[1:]:
+        arrays = jax.tree.map(lambda *each: jax.numpy.concatenate(each), *(p.arrays for p in parts))
+    training = [part.rows.train + start for part, start in zip(parts, starts, strict=True)]
     learned = tuple(map(any, zip(*map(learned_parts, batch.lanes), strict=True)))
     trainer, batch_size = _trainer(dataset, batch.network, learned), batch.network.batch_size
-    steps = batch.epochs * -(-len(rows.train) // batch_size)
-    population = Population(trainer, batch.lanes, arrays, batch_size, steps, batch.menu)
+    steps = -(-len(training[0]) // batch_size)
+    population = Population(
+        trainer, batch.lanes, arrays, batch_size, batch.epochs * steps, batch.menu
+    )
+    places = np.array([lane.split for lane in batch.lanes])
 
-    def answers(some_rows: np.ndarray) -> Answers:
-        outputs = (part.astype(float) * spread + offset for part in population.outputs(some_rows))
-        return Answers.of(outputs, dataset.target[some_rows], dataset.task, batch.scorer)
+    def scores(final: bool) -> np.ndarray:
+        found = []
+        for place, (split, part) in enumerate(zip(batch.splits, parts, strict=True)):
+            rows = part.rows.test if final and split.tested else part.rows.development
+            outputs = (
+                some[places == place].astype(float) * part.spread + part.offset
+                for some in population.outputs(rows + starts[place])
+            )
+            answers = Answers.of(outputs, dataset.target[rows], dataset.task, batch.scorer)
+            found.append(
+                answers.with_jackknife(split.blocks_of(dataset, rows))
+                if final
+                else answers.scores([str(metric)])[:, 0]
+            )
+        return np.concatenate(found)[places.argsort(stable=True).argsort()]
 
-    metric = batch.split.checkpoint_metric
+    metric = batch.splits[0].checkpoint_metric
     best = np.full(len(batch.lanes), -np.inf)
     checkpoint, waited = None, np.zeros(len(batch.lanes))
-    patience = batch.split.patience or batch.epochs
-    long_epochs = len(rows.train) > _STEPS_WORTH_A_CHECK * batch_size
+    patience = batch.splits[0].patience or batch.epochs
     for _ in range(batch.epochs):
-        population.train_epoch(rows.train)
+        population.train_epoch(*training)
         if metric:
-            fitness = answers(rows.development).scores([metric])[:, 0]
+            fitness = scores(final=False)
             # A lane whose patience has run out keeps its checkpoint, whatever its neighbours do.
             better = (fitness > best) & (waited < patience)
             checkpoint = population.snapshot(better, otherwise=checkpoint)
             best, waited = np.where(better, fitness, best), np.where(better, 0, waited + 1)
-        if (waited >= patience).all() or (long_epochs and population.all_diverged()):
+        if (waited >= patience).all() or (
+            steps > _STEPS_WORTH_A_CHECK and population.all_diverged()
+        ):
             break
     if checkpoint is not None:
         population.variables = checkpoint
-    scored = rows.test if batch.split.tested else rows.development
-    return answers(scored).with_jackknife(batch.split.blocks_of(dataset, scored))
+    return scores(final=True)
 
 
 def seconds_to_train(dataset: Dataset, batch: Batch) -> float:

@@ -9,6 +9,11 @@ def has_accelerator() -> bool:
     return jax.default_backend() != "cpu"
 
 
+def cpu_barrier(values: Any) -> Any:
+    """Keeps XLA from a fusion that is slow on a CPU. A GPU gains by every kernel that it saves."""
+    return values if has_accelerator() else jax.lax.optimization_barrier(values)
+
+
 def compiler_options(own_model: bool) -> dict[str, Any]:
     if has_accelerator():
         # Choosing kernels by timing them gains a tenth, but takes minutes and does not repeat.

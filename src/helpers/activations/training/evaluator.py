@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, TypeVar
@@ -25,6 +25,7 @@ TRAINING_CODE = "helpers.activations.training.batches"
 ORIGIN = ("search", "arm", "stage", "generation")
 _TABLES_AT_ONCE = 2048
 _EXPRESSIONS_IN_A_PROGRAM = 24  # compiling takes longer with each
+_SPLIT_BYTES_IN_A_BATCH = 2e9
 _ROWS_IN_A_JOB = 4e6  # rows times epochs of a small network: a few seconds' work
 
 
@@ -152,9 +153,12 @@ class Evaluator:
         return [(key, trials[key]) for key in unknown if key not in self.known]
 
     def _train(self, missing: list[Keyed]) -> Iterator[int]:
+        batches = [list(group) for group in self._side_by_side(missing)]
         if self.device == "cpu":
             self._fill_menus(trial for _, trial in missing)
-        groups = list(self._jobs([list(group) for group in self._side_by_side(missing)]))
+        else:
+            batches = self._packed(batches)
+        groups = list(self._jobs(batches))
         work = [list(map(self._batch, job)) for job in groups]
         for index, results in self.workers.completed(
             worker_tasks.train_batches, work, shared=self.dataset
@@ -185,6 +189,30 @@ class Evaluator:
                 for some in _chunks(runs, _EXPRESSIONS_IN_A_PROGRAM):
                     yield from _chunks([keyed for run in some for keyed in run], self.width)
 
+    def _packed(self, groups: list[list[Keyed]]) -> list[list[Keyed]]:
+        """A GPU takes nearly as long for a few lanes as for many, so splits and seeds share it."""
+        most_splits = _SPLIT_BYTES_IN_A_BATCH / self.dataset.features.nbytes
+
+        def fits(group: list[Keyed]) -> bool:
+            expressions = {_expression(keyed) for keyed in group if keyed[1].exact}
+            return (
+                len(group) <= self.width
+                and len(expressions) <= _EXPRESSIONS_IN_A_PROGRAM
+                and len({trial.split for _, trial in group}) <= most_splits
+            )
+
+        packs: dict[Any, list[list[Keyed]]] = defaultdict(list)
+        for group in groups:
+            trial = group[0][1]
+            split, rows = trial.split, len(trial.split.rows(self.dataset).train)
+            kind = split if split.blocks else replace(split, seed=0, draw=None)
+            alike = packs[kind, rows, trial.epochs, trial.exact, _program(trial)]
+            if alike and fits(alike[-1] + group):
+                alike[-1] = sorted(alike[-1] + group, key=_expression)
+            else:
+                alike.append(group)
+        return [pack for alike in packs.values() for pack in alike]
+
     def _jobs(self, groups: list[list[Keyed]]) -> Iterator[Sequence[list[Keyed]]]:
         """Short trainings of exact expressions travel several to a job."""
         if self.device != "cpu" or self.width == 1:
@@ -209,7 +237,8 @@ class Evaluator:
                 self._menus |= {(program, activation): tuple(menu) for activation in menu}
 
     def _batch(self, group: Sequence[Keyed]) -> Batch:
-        lanes = [trial.lane() for _, trial in group]
+        splits = list(dict.fromkeys(trial.split for _, trial in group))
+        lanes = [trial.lane()._replace(split=splits.index(trial.split)) for _, trial in group]
         first = group[0][1]
         if not first.exact:  # each width is a compilation, so there are few of them
             step = max(16, 1 << len(lanes).bit_length() >> 3)
@@ -220,7 +249,7 @@ class Evaluator:
             if first.exact
             else ()
         )
-        return Batch(lanes, self.network, first.split, first.epochs, self.scorer, menu)
+        return Batch(lanes, self.network, splits, first.epochs, self.scorer, menu)
 
 
 def _program(trial: Trial) -> tuple[Any, ...]:

@@ -6,6 +6,8 @@ import jax
 import keras
 import numpy as np
 
+from helpers.activations.training.compiler import cpu_barrier
+
 jnp = jax.numpy
 
 
@@ -45,7 +47,7 @@ def product(left: Any, right: Any) -> Any:
 def _product_gradients(factors: tuple[Any, Any], gradient: Any) -> tuple[Any, Any]:
     left, right = factors
     # Only a flat array behind a barrier makes XLA write the transpose out, for its fast product.
-    transposed = jax.lax.optimization_barrier(jax.lax.optimization_barrier(left).T.ravel())
+    transposed = cpu_barrier(cpu_barrier(left).T.ravel())
     return jnp.inner(gradient, right), transposed.reshape(left.shape[::-1]) @ gradient
 
 

@@ -23,7 +23,7 @@ from helpers.activations.training.builders import (
     gives_probabilities,
     own_optimizer,
 )
-from helpers.activations.training.compiler import compiler_options
+from helpers.activations.training.compiler import compiler_options, cpu_barrier
 from helpers.activations.training.initializers import draw_for_siren, draw_kernel
 from helpers.activations.training.networks import build_model, row_losses
 from helpers.activations.training.trials import Lane, Network
@@ -160,7 +160,7 @@ class Trainer:
                 return (losses * share).sum() + sum(penalties), state
 
             gradients, state = jax.grad(loss, has_aux=True)(variables[0])
-            gradients = jax.lax.optimization_barrier(gradients)
+            gradients = cpu_barrier(gradients)
             count, usual_rate, *own = moments
             rate = usual_rate
             if lanes.tunings is not None:
@@ -207,8 +207,9 @@ class Population:
         menu: tuple[Expression, ...] = (),
     ) -> None:
         self.trainer, self.data, self.batch_size = trainer, data, batch_size
-        seeds = list(dict.fromkeys(lane.seed for lane in lanes))
-        self.shufflers = [np.random.default_rng([seed, 1]) for seed in seeds]
+        places: dict[tuple[int, int], int] = {}
+        streams = [places.setdefault((lane.seed, lane.split), len(places)) for lane in lanes]
+        self.shufflers = [(np.random.default_rng([seed, 1]), split) for seed, split in places]
         functions: list[Any] = [lane.function for lane in lanes]
         tabulated = not isinstance(functions[0], Expression)
         self.expressions = None if tabulated else menu or tuple(functions)
@@ -217,7 +218,7 @@ class Population:
                 tables=np.concatenate(functions).view(np.complex64)[:, 0] if tabulated else None,
                 choice=np.int32(menu.index(functions[0])) if menu else None,
                 leaks=np.array([lane.learned_leak for lane in lanes], np.float32),
-                streams=np.array([seeds.index(lane.seed) for lane in lanes]) if seeds[1:] else None,
+                streams=np.array(streams) if any(streams) else None,
                 tunings=np.array([lane.tuning for lane in lanes], "f4")
                 if lanes[0].tuning
                 else None,
@@ -234,13 +235,15 @@ class Population:
             for first in [np.array(moment.value)]
         ]
 
-    def train_epoch(self, rows: np.ndarray) -> None:
-        orders = np.array([shuffler.permutation(rows) for shuffler in self.shufflers])
-        whole = len(rows) if self.trainer.may_pad else len(rows) - len(rows) % self.batch_size
+    def train_epoch(self, *rows: np.ndarray) -> None:
+        """`rows` has equally many for each split."""
+        orders = np.array([rng.permutation(rows[split]) for rng, split in self.shufflers])
+        count = orders.shape[1]
+        whole = count if self.trainer.may_pad else count - count % self.batch_size
         if whole:
             self._train(orders[:, :whole], self.batch_size)
-        if whole < len(rows):  # a last batch of its true size, at the cost of one more program
-            self._train(orders[:, whole:], len(rows) - whole)
+        if whole < count:  # a last batch of its true size, at the cost of one more program
+            self._train(orders[:, whole:], count - whole)
 
     def _train(self, orders: np.ndarray, batch_size: int) -> None:
         steps = -(-orders.shape[1] // batch_size)

@@ -1,7 +1,7 @@
 """What one training consists of. Its scores depend on these values and on the data alone."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -139,7 +139,8 @@ class Candidate(NamedTuple):
 class Lane(NamedTuple):
     """One network of a batch: its function is a lookup table or an exact expression.
 
-    `seed` orders the rows, and with `signature` draws the starting weights.
+    `seed` orders the rows, and with `signature` draws the starting weights. `split` is a place
+    among its batch's `splits`.
     """
 
     function: np.ndarray | Expression
@@ -148,6 +149,7 @@ class Lane(NamedTuple):
     learned_leak: bool = False
     signature: int = 0
     tuning: Tuning | None = None
+    split: int = 0
 
 
 def learned_parts(network: Candidate | Lane) -> tuple[bool, bool]:
@@ -200,7 +202,7 @@ class Setup(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Networks that train side by side. Those with tables share one seed.
+    """Networks that train side by side, on `splits` that differ only in which rows they draw.
 
     Either all have a tuning, or none. `scorer` names one more metric, of scikit-learn's.
     With a `menu`, all have one of its expressions, and the program for it serves the others too.
@@ -208,7 +210,7 @@ class Batch(NamedTuple):
 
     lanes: list[Lane]
     network: Network
-    split: Split
+    splits: Sequence[Split]
     epochs: int
     scorer: str | None = None
     menu: tuple[Expression, ...] = ()
