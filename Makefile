@@ -76,10 +76,11 @@ sys.exit(not (platform.python_version().startswith("$(PYTHON_VERSION).") and (ma
 endef
 export SUITS
 
-.venv/bin/uv:
+# A change of .python-version makes .venv anew.
+.venv/bin/uv: .python-version
 	@for python in $(PYTHON); do \
 		if "$$python" -c "$$SUITS" 2>/dev/null; then \
-			echo "Making .venv with $$python"; exec "$$python" -m venv .venv; \
+			echo "Making .venv with $$python"; exec "$$python" -m venv --clear .venv; \
 		fi; \
 	done; \
 	echo "evobook needs Python $(PYTHON_VERSION), on Linux with glibc 2.28 or later, or Apple silicon." >&2; \
