@@ -196,12 +196,12 @@ experiments:
          tuning_epochs: 15, rank_trees: 20}
       paper: *large_settings_in_full
 
-  paper_search_nsl_kdd:
+  replica_nsl_kdd:
     title: The paper's search on all of NSL-KDD
     notebook: paper_search
     download: nsl_kdd
     parameters: {dataset: nsl_kdd}
-    profiles: &paper_search_profiles
+    profiles: &replica_profiles
       smoke:
         {searches: 2, population: 8, generations: 2, epochs: 2, search_rows: 300, fidelity_trees: 2,
          final_runs: 2, final_rows: 300}
@@ -209,12 +209,12 @@ experiments:
       published: {population: 500, generations: 30}
       paper: {population: 500, generations: 30, searches: 10, final_runs: 50}
 
-  paper_search_cifar10:
+  replica_cifar10:
     title: The paper's search on all of CIFAR-10
     notebook: paper_search
     download: cifar10
     parameters: {dataset: cifar10}
-    profiles: *paper_search_profiles
+    profiles: *replica_profiles
 
   where_search_pays:
     title: Where a search for an activation pays

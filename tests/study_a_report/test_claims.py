@@ -28,9 +28,11 @@ ALLELES = {
     "chromosome_crossover": ["uniform", "one_point"],
 }
 
+NO_RUN = ShownRun("", None)
+
 
 def absent(dataset):
-    return Evidence(dataset, ShownRun(f"activation_{dataset}", None), ShownRun("", None))
+    return Evidence(dataset, ShownRun(f"activation_{dataset}", None), NO_RUN, NO_RUN)
 
 
 def made_up(
@@ -98,7 +100,7 @@ def made_up(
     folder = SimpleNamespace(
         info=info, parameters=settings, has=tables.__contains__, table=tables.get
     )
-    return Evidence(dataset, absent(dataset).main, ShownRun(f"settings_{dataset}", folder))
+    return Evidence(dataset, absent(dataset).main, ShownRun(f"settings_{dataset}", folder), NO_RUN)
 
 
 def judged(name, *given):
@@ -177,7 +179,7 @@ def test_longer_runs_after_a_search_replace_the_sweeps_but_never_the_references(
     other = made_up("cifar10", always(-0.02), final_epochs=epochs).swept
     folder, runs = other.folder, other.table("sweep")
     folder.has, folder.table = {"finals"}.__contains__, {"finals": runs}.get
-    cells = judged("A3", Evidence("cifar10", other, data.swept)).parts[0].cells.values()
+    cells = judged("A3", Evidence("cifar10", other, data.swept, NO_RUN)).parts[0].cells.values()
     assert [cell.estimate.value for cell in cells] == pytest.approx([0.02, gain], abs=0.002)
 
 

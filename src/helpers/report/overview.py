@@ -67,7 +67,8 @@ def _titled(words: str) -> str:
 
 def _is_sound(dataset: str) -> bool:
     """Whether the data set's searches under the original protocol pass their checks."""
-    return any(not own.checked.faults for _, own in evidence_of(dataset).searches_of_main())
+    data = evidence_of(dataset)
+    return any(not own.checked.faults for _, own in data.searches_in(data.main))
 
 
 def evolution_against_chance() -> pd.DataFrame:

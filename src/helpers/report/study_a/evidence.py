@@ -35,6 +35,10 @@ class Searches:
         return self.winners.drop_duplicates("search").merge(self.functions, on="formula")
 
     @property
+    def size(self) -> tuple[bool, int]:
+        return self.full_scale, self.members
+
+    @property
     def obstacle(self) -> str:
         if len(self.each) < FEWEST_SEARCHES:
             return f"under {FEWEST_SEARCHES} searches"
@@ -48,13 +52,15 @@ class Searches:
 
 
 def evidence_of(dataset: str) -> "Evidence":
-    return _shared(dataset, run_of(dataset), load_run(f"settings_{dataset}"))
+    return _shared(
+        dataset, run_of(dataset), *(load_run(f"{n}_{dataset}") for n in ("settings", "replica"))
+    )
 
 
 @lru_cache(maxsize=len(SETUPS))
-def _shared(dataset: str, main: ShownRun, swept: ShownRun) -> "Evidence":
+def _shared(dataset: str, *runs: ShownRun) -> "Evidence":
     """Pages that show the same runs sort them into cells once."""
-    return Evidence(dataset, main, swept)
+    return Evidence(dataset, *runs)
 
 
 def _split(table: pd.DataFrame, factors: list[str], fixed: dict) -> dict[Setting, pd.DataFrame]:
@@ -75,11 +81,12 @@ def _unsound(fidelity: pd.DataFrame, winners: pd.DataFrame) -> list[int]:
 
 @dataclass
 class Evidence:
-    """`main` is a run of the notebook `activation_search`, `swept` of `activation_settings`."""
+    """Runs of the notebooks `activation_search`, `activation_settings` and `paper_search`."""
 
     dataset: str
     main: ShownRun
     swept: ShownRun
+    replica: ShownRun
 
     @property
     def network_factors(self) -> list[str]:
@@ -167,9 +174,10 @@ class Evidence:
 
     @cached_property
     def searches(self) -> dict[Setting, Searches]:
-        """By the `search_factors`. Where both runs searched a cell, the larger search counts."""
-        found = self._searches_of(self.swept, "winners", "sweep") + self.searches_of_main()
-        return dict(sorted(found, key=lambda pair: pair[1].members))
+        """By the `search_factors`. Where several runs searched a cell, the largest counts."""
+        found = self._searches_of(self.swept, "winners", "sweep")
+        found += self.searches_in(self.main) + self.searches_in(self.replica)
+        return dict(sorted(found, key=lambda pair: pair[1].size))
 
     def by_search(self, measure: Callable[[Searches], Cell]) -> dict[Setting, Cell]:
         """Measure each cell's searches, and say where they are too few, too small or broken."""
@@ -180,8 +188,8 @@ class Evidence:
             cells[setting] = Cell(found.estimate, *limits)
         return cells
 
-    def searches_of_main(self) -> list[tuple[Setting, Searches]]:
-        return self._searches_of(self.main, "finals", "finals")
+    def searches_in(self, run: ShownRun) -> list[tuple[Setting, Searches]]:
+        return self._searches_of(run, "finals", "finals")
 
     def _searches_of(
         self, run: ShownRun, winners: str, relu: str

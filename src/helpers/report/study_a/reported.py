@@ -65,9 +65,9 @@ def search_checks(data: Evidence) -> pd.DataFrame:
     return table
 
 
-def checks_sentence(data: Evidence) -> str:
-    """Whether the searches that the chapter shows in detail pass their checks."""
-    own = data.searches_of_main()
+def checks_sentence(data: Evidence, run: ShownRun) -> str:
+    """Whether one run's searches pass their checks."""
+    own = data.searches_in(run)
     if not own:
         return ""
     [(setting, searches)] = own

@@ -135,7 +135,7 @@ def excess_distance(shares: pd.DataFrame) -> float:
 def operators(runs: Runs) -> Claim:
     # Each German Credit cell meets the largest searches on the other two.
     large = {
-        name: max(runs[name].searches.values(), key=lambda searches: searches.members)
+        name: max(runs[name].searches.values(), key=lambda searches: searches.size)
         for name in ("nsl_kdd", "cifar10")
         if runs[name].searches
     }

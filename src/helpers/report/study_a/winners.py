@@ -15,6 +15,7 @@ from helpers.report.myst import Myst
 from helpers.report.shown import ShownRun
 from helpers.text import counted, listing
 
+from .source import dataset_of
 from .trees import tree
 
 SHAPES = {
@@ -115,7 +116,7 @@ def rediscoveries(run: ShownRun) -> str:
     x = np.linspace(-10, 10, 401)
     known = {
         "ReLU" if row.method == "ReLU" else f"the paper's {row.formula}": row.formula
-        for row in run.table("paper").itertuples()
+        for row in paper.TABLES[dataset_of(run)]
     }
     found = [
         f"The winner of search {best.search} is {name}."
