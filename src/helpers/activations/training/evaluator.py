@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from helpers.datasets import Dataset
 from helpers.runs import Cache, Workers, logic_digest, progress_bar
 from helpers.runs.digests import value_digest
 
-T = TypeVar("T")
 Keyed = tuple[str, Trial]
 TRAINING_CODE = "helpers.activations.training.batches"
 ORIGIN = ("search", "arm", "stage", "generation")
@@ -29,7 +28,7 @@ _SPLIT_BYTES_IN_A_BATCH = 2e9
 _ROWS_IN_A_JOB = 4e6  # rows times epochs of a small network: a few seconds' work
 
 
-def _chunks(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+def _chunks[T](items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 

@@ -140,7 +140,7 @@ def _replayed(
 
     stored, replayed = rows["train_loss"].iloc[0], loss(job.algorithm)
     if was_made_here(folder):
-        leeway = 0
+        leeway = 0.0
     elif isinstance(job.algorithm, Backpropagation):
         rates = ((job.algorithm.learning_rate or 0.001) * _NUDGES).tolist()
         nudged = [loss(replace(job.algorithm, learning_rate=rate)) for rate in rates]

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from helpers.runs.digests import file_digest, logic_digest, value_digest
 from helpers.runs.planning.parameters import Parameters
@@ -37,10 +37,8 @@ if TYPE_CHECKING:
 # Under `evobook run --force`, nothing that a user's code has computed is reused.
 FORCE_VARIABLE = "EVOBOOK_FORCE"
 
-Model = TypeVar("Model", bound=Parameters)
 
-
-def start_run(model: type[Model], variables: Mapping[str, Any]) -> "Run[Model]":
+def start_run[Model: Parameters](model: type[Model], variables: Mapping[str, Any]) -> "Run[Model]":
     """Check a notebook's parameters, which are among its `globals()`, and begin its run."""
     names = [*model.model_fields, *_assigned_as_parameters(model, variables)]
     parameters = model.checked({name: variables[name] for name in names if name in variables})
@@ -70,7 +68,7 @@ def _assigned_as_parameters(model: type[Parameters], variables: Mapping[str, Any
     return names
 
 
-class Run(Generic[Model]):
+class Run[Model: Parameters]:
     """Collects a notebook's tables and facts, and writes them all at once in `finish`."""
 
     def __init__(self, parameters: Model) -> None:
