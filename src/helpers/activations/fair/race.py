@@ -25,6 +25,10 @@ _RUNGS = (-3, -1, 1, 3)
 _LEAST_PROGRESS = 0.002  # as a share of the error
 
 
+class DivergedError(ValueError):
+    """An arm has no candidate that trains on every draw."""
+
+
 @dataclass(eq=False)
 class Arm:
     """One kind of search, in one repeat. Arms of one size spend about as many `steps`.
@@ -111,7 +115,7 @@ class Arm:
         """The smallest finalist that is within a standard error of the best."""
         sound = {c: own for c, own in self.finalists.items() if np.isfinite(own).all()}
         if not sound:
-            raise ValueError(
+            raise DivergedError(
                 f"Every candidate of the arm {self.name!r} diverged. Try other formulas or "
                 "primitives, a larger population, or a lower learning_rate."
             )
