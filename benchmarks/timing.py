@@ -27,7 +27,7 @@ class Row:
     peer: str = ""
     theirs: list[float] = field(default_factory=list)
     target: float | None = None  # the least ratio
-    with_avx2: "Row | None" = None  # the same, with both sides held to those instructions
+    with_avx2: Row | None = None  # the same, with both sides held to those instructions
 
     @property
     def ratio(self) -> float:

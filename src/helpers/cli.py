@@ -35,7 +35,7 @@ class _PlainErrors(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        except click.ClickException, click.exceptions.Exit, BrokenPipeError:
             raise
         except KeyboardInterrupt:
             click.echo("\nInterrupted. The same command resumes where this one stopped.", err=True)
@@ -260,14 +260,14 @@ def _short(path: Path) -> str:
     return min(os.path.relpath(path), str(path), key=len)
 
 
-def _echo_answer(folder: "RunFolder") -> None:
+def _echo_answer(folder: RunFolder) -> None:
     if folder.answer:
         click.echo(
             f"\n{textwrap.fill(folder.answer, min(100, shutil.get_terminal_size().columns))}"
         )
 
 
-def _echo_table(table: "pd.DataFrame", digits: int = 5) -> None:
+def _echo_table(table: pd.DataFrame, digits: int = 5) -> None:
     text = table.set_index(table.columns[0]).to_string(
         float_format=f"{{:.{digits}g}}".format,
         na_rep="",

@@ -44,10 +44,10 @@ class Estimate:
     def __str__(self) -> str:
         return format(self)
 
-    def __neg__(self) -> "Estimate":
+    def __neg__(self) -> Estimate:
         return Estimate(-self.value, -self.high, -self.low)
 
-    def __mul__(self, factor: float) -> "Estimate":
+    def __mul__(self, factor: float) -> Estimate:
         return Estimate(self.value * factor, *sorted((self.low * factor, self.high * factor)))
 
     __rmul__ = __mul__

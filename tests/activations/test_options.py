@@ -119,7 +119,9 @@ def test_resamples_gives_the_mean_of_as_many_keras_fits():
         x, y = fit_scaler(TABLE, train, split.scaling)(TABLE.features), TABLE.target
         model = builder((3,), 1, lambda: keras.layers.Activation("tanh"))
         lane = Trial(candidate_of("tanh", "glorot_uniform"), split, 3, seed).lane()
-        model.set_weights(list(map(np.reshape, trainer.starting_point(lane)[0], trainer.shapes)))
+        model.set_weights(
+            list(map(np.reshape, trainer.starting_point(lane)[0], trainer.shapes, strict=True))
+        )
         model.compile(keras.optimizers.Adam(0.01), "binary_crossentropy")
         shuffler = np.random.default_rng([seed, 1])
         for order in (shuffler.permutation(train) for _ in range(3)):

@@ -82,7 +82,7 @@ def test_the_trainer_matches_keras_fit(task, shape, outputs, formula, pooling):
     trainer = Trainer(network, shape, outputs, task, (leaky, False))
     lanes = [Lane(function, "glorot_uniform", seed, leaky)]
     population = Population(trainer, lanes, Arrays(x, y, weights), 32)
-    start = list(map(np.reshape, trainer.starting_point(lanes[0])[0], trainer.shapes))
+    start = list(map(np.reshape, trainer.starting_point(lanes[0])[0], trainer.shapes, strict=True))
     for _ in range(epochs):
         population.train_epoch(np.arange(rows))
 

@@ -48,7 +48,7 @@ def least_p_value(name, method, **changes):
     limits = {"iterations": max(theirs), "checkpoints": list(theirs)}
     results = (o.optimize(problem, algorithm, seed=seed, **limits) for seed in range(runs))
     ours = np.transpose([result.checkpoints["fitness"] for result in results])
-    return min(map(rank_test, ours, theirs.values()))
+    return min(map(rank_test, ours, theirs.values(), strict=True))
 
 
 @pytest.mark.parametrize(("name", "method"), PAIRS)

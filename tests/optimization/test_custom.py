@@ -291,6 +291,13 @@ def test_a_function_in_a_file_is_compiled_on_request(tmp_path, name, compile):
     assert (result.best_fitness, result.details["compiled"]) == (5, compile)
 
 
+def test_a_function_may_be_annotated_with_names_that_only_a_type_checker_imports(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text("def ones(bits: NDArray) -> Count:\n    return bits.sum()\n")
+    problem = o.make_problem(f"{path}:ones", 5)
+    assert o.optimize(problem, o.HillClimbing(), 100, seed=0).best_fitness == 5
+
+
 def test_a_file_may_hold_a_whole_problem(tmp_path):
     path = tmp_path / "mine.py"
     path.write_text(

@@ -43,7 +43,7 @@ class Found(pd.DataFrame):
     _metadata = ["answer", "summary", "candidates", "tables", "files"]  # noqa: RUF012
 
     @classmethod
-    def of(cls, finalists: pd.DataFrame, **attributes: Any) -> "Found":
+    def of(cls, finalists: pd.DataFrame, **attributes: Any) -> Found:
         found = cls(finalists.reset_index(drop=True))
         for name, value in attributes.items():
             setattr(found, name, value)

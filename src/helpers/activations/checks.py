@@ -42,7 +42,7 @@ class SearchChecks(NamedTuple):
     constant_share: float
 
     @classmethod
-    def of(cls, fidelity: pd.DataFrame, winner_runs: pd.DataFrame) -> "SearchChecks":
+    def of(cls, fidelity: pd.DataFrame, winner_runs: pd.DataFrame) -> SearchChecks:
         seeds = fidelity.columns.intersection(CHECKED_SEEDS)
         pairs = np.triu_indices(len(seeds), 1)
         correlations = [

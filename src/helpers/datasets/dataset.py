@@ -48,7 +48,7 @@ class Dataset:
         name: str = "arrays",
         task: TaskChoice = "auto",
         positive: object = None,
-    ) -> "Dataset":
+    ) -> Dataset:
         """Make a data set of an array or a data frame, and a label or number per row.
 
         Labels may be one-hot. A data frame's columns are treated as a file's are, and every

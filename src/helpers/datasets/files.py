@@ -21,7 +21,7 @@ def naming(path: Path) -> Iterator[None]:
     """Turn any failure to read or accept the file into a ValueError that starts with its path."""
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise ValueError(f"{path}: The compressed file is damaged or truncated.") from None
     except OSError as error:
         raise ValueError(f"{path}: {error.strerror or error}.") from None

@@ -52,7 +52,7 @@ def make_problem(
     maximize: bool = True,
     compile: bool = False,
     **settings: Any,
-) -> "Problem":
+) -> Problem:
     """A built-in problem, the cities in a file, or the fitness at "file.py:function".
 
     `seed` draws the instance, and `threshold` is for the peaks problems. The next six arguments
@@ -111,7 +111,7 @@ def algorithm_class(name: str) -> Any:
     return kind
 
 
-def make_algorithm(name: Any, **settings: Any) -> "Algorithm":
+def make_algorithm(name: Any, **settings: Any) -> Algorithm:
     """`name` is what `algorithm_class` takes, or returns."""
     kind = name if isinstance(name, type) else algorithm_class(name)
     known = [field.name for field in sorted(fields(kind), key=lambda f: f.kw_only is True)]

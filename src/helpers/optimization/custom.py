@@ -89,7 +89,7 @@ class Custom(Problem):
                 return float(value)
             if isinstance(value, np.ndarray):
                 return self._number(value.item())
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         except OverflowError:
             raise ValueError(f"the fitness {self.name} returned a number beyond 1e308") from None

@@ -51,7 +51,7 @@ class Result:
     saved: Checkpoints
     details: dict[str, Any] = field(default_factory=dict)
     thinned_from: int | None = None  # the first evaluation whose new best has no row of its own
-    replay: Callable[..., "Result"] | None = None  # runs a thinned search again, up to a target
+    replay: Callable[..., Result] | None = None  # runs a thinned search again, up to a target
 
     def _column(self, name: str) -> np.ndarray:
         return self.rows[:, HISTORY_COLUMNS.index(name)]
@@ -74,12 +74,12 @@ class Result:
         return int(self._column("iteration")[-1])
 
     @cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """A row for each new best, each checkpoint, each 2% more evaluations, and the end."""
         return _table(self.rows)
 
     @cached_property
-    def checkpoints(self) -> "pd.DataFrame":
+    def checkpoints(self) -> pd.DataFrame:
         """The history's row and both states at each checkpoint; past the end, the final ones."""
         table = _table(self.saved.rows)
         table.insert(0, "checkpoint", self.saved.points)
@@ -109,7 +109,7 @@ class Result:
         )
 
 
-def _table(rows: np.ndarray) -> "pd.DataFrame":
+def _table(rows: np.ndarray) -> pd.DataFrame:
     import pandas as pd  # slow to import, and many runs never ask for a table
 
     columns = dict(zip(HISTORY_COLUMNS, rows.T, strict=True))

@@ -1,6 +1,7 @@
 """The problem that "file.py:name" stands for."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,8 @@ def problem_from_file(
 
 def _argument_names(found: Any) -> list[str]:
     try:
-        return list(inspect.signature(found).parameters)
-    except (TypeError, ValueError):
+        return list(inspect.signature(found, annotation_format=Format.STRING).parameters)
+    except TypeError, ValueError:
         return []
 
 

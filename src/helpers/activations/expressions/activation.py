@@ -23,7 +23,7 @@ class Activation(Expression):
     __slots__ = ()
 
     @classmethod
-    def parse(cls, text: str | Expression) -> "Activation":
+    def parse(cls, text: str | Expression) -> Activation:
         """Read ordinary notation: `2x`, `|x|`, `x^2`, `max(a, b)`. Nothing is run as code."""
         root = text if isinstance(text, Expression) else parse(text)
         return cls(root.op, *root.args, constant=root.constant)
@@ -35,7 +35,7 @@ class Activation(Expression):
 
         return apply_with_keras(self, x)
 
-    def simplify(self) -> "Activation":
+    def simplify(self) -> Activation:
         """The same function without its idle branches, and with like terms collected."""
         from helpers.activations.expressions.algebra import simplify  # sympy is slow to import
 
@@ -53,5 +53,5 @@ class Activation(Expression):
         return {"formula": self.formula}
 
     @classmethod
-    def from_config(cls, config: dict[str, str]) -> "Activation":
+    def from_config(cls, config: dict[str, str]) -> Activation:
         return cls.parse(config["formula"])

@@ -18,7 +18,7 @@ class Expression:
 
     __slots__ = ("args", "constant", "depth", "formula", "op", "size")
 
-    def __init__(self, op: str, *args: "Expression", constant: float = 0.0) -> None:
+    def __init__(self, op: str, *args: Expression, constant: float = 0.0) -> None:
         """`op` is "x", "number" or a primitive; `constant` is the number, or a leak's slope."""
         self.op, self.args, self.constant = op, args, constant
         self.size: int = 1 + sum(arg.size for arg in args)
@@ -38,7 +38,7 @@ class Expression:
             return definition(self.op)(*args)
         return PRIMITIVES[self.op].numpy(*args, *self.settings)
 
-    def of(self, inner: "Expression") -> "Expression":
+    def of(self, inner: Expression) -> Expression:
         """This function, applied to `inner` in place of x."""
         return self.fold(
             lambda node, args: (
@@ -51,11 +51,11 @@ class Expression:
         """The plain numbers that this node's operation takes after its arguments."""
         return (self.constant,) if self.op == "leaky_relu" else ()
 
-    def fold(self, combine: "Callable[[Expression, list[Any]], Any]") -> Any:
+    def fold(self, combine: Callable[[Expression, list[Any]], Any]) -> Any:
         """Reduce the tree from its leaves up; `combine` gets a node and its arguments' results."""
         return combine(self, [arg.fold(combine) for arg in self.args])
 
-    def nodes(self) -> "Iterator[Expression]":
+    def nodes(self) -> Iterator[Expression]:
         """Every subtree, parents first."""
         yield self
         for arg in self.args:

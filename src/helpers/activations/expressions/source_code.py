@@ -65,7 +65,7 @@ def _body(activation: Expression, framework: str) -> str:
             return f"({args[0]} {symbol} {args[1]})"
         if node.op in DEFINED:
             return f"_{node.op}({args[0]})"
-        args = [*map(as_tensor, node.args, args), *map(repr, node.settings)]
+        args = [*map(as_tensor, node.args, args, strict=True), *map(repr, node.settings)]
         args += _EXACT_GELU[framework] if node.op == "gelu" else []
         return f"{module}.{_function(node.op, framework)}({', '.join(args)})"
 

@@ -41,7 +41,7 @@ class Breeding:
     chromosome_crossovers: Sequence[str] = ("one_point", "two_point", "uniform")
 
     @classmethod
-    def of(cls, parameters: object) -> "Breeding":
+    def of(cls, parameters: object) -> Breeding:
         """The rules that a run's parameters set, with all of the operators."""
         names = [field.name for field in fields(cls) if hasattr(parameters, field.name)]
         return cls(**{name: getattr(parameters, name) for name in names})
@@ -57,7 +57,7 @@ class TreeGene(NamedTuple):
     activation: Expression
     generation: int
     operator: str
-    parent: "TreeGene | None"
+    parent: TreeGene | None
 
 
 class Genome(NamedTuple):

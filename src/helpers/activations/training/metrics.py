@@ -123,7 +123,7 @@ class Answers(NamedTuple):
     @classmethod
     def of(
         cls, parts: Iterable[np.ndarray], target: np.ndarray, task: str, scorer: str | None = None
-    ) -> "Answers":
+    ) -> Answers:
         """Each part has the next rows' logits or values, by network, row and output."""
         reduced, kept, finite, done = [], [], [], 0
         for part in parts:

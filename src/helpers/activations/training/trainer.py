@@ -136,7 +136,7 @@ class Trainer:
         self.current.leaks = lanes.leaks[lane]
         self.current.learns_scales = lanes.tunings is not None and lanes.tunings[lane, 2] > 0
         x = x.astype(jnp.float32) / 255 if x.dtype == jnp.uint8 else x
-        weights = list(map(jnp.reshape, variables[0], self.shapes))
+        weights = list(map(jnp.reshape, variables[0], self.shapes, strict=True))
         outputs, state, penalties = self.model.stateless_call(
             weights, variables[1], x, training=training, return_losses=True
         )

@@ -213,7 +213,7 @@ def _table(name: str, values: ArrayLike) -> Array:
     try:
         with np.errstate(over="ignore"):
             table = np.array(values, np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must hold numbers only") from None
     if table.ndim != 2 or not table.size:
         raise ValueError(f"{name} must have rows and columns, but has the shape {table.shape}")

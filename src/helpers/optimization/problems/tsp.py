@@ -126,7 +126,7 @@ class TSP(Problem):
         if points is None or points.shape[1] != 2:
             return None
         straight = (np.linalg.norm(points - point, axis=1) for point in points)
-        if all(map(np.allclose, straight, self.distances, [1e-12] * self.size)):
+        if all(map(np.allclose, straight, self.distances, [1e-12] * self.size, strict=True)):
             return mlrose.TravellingSales(coords=list(map(tuple, points)))
         return None
 

@@ -51,7 +51,7 @@ class Sweep:
         return f"Sweep({len(self.runs):,} runs; tables: {', '.join(self.tables)})"
 
     @classmethod
-    def join(cls, sweeps: Iterable["Sweep"]) -> Self:
+    def join(cls, sweeps: Iterable[Sweep]) -> Self:
         """Put the rows of several sweeps in one set of tables."""
         parts: dict[str, list[pd.DataFrame]] = {}
         algorithms: dict[tuple[str, str], Any] = {}

@@ -202,7 +202,7 @@ def check_grid(
 
 
 def _new_cells(
-    name: str, spans: list["_Span"], fixed: Settings, build: Any, known: Any, is_strict: bool
+    name: str, spans: list[_Span], fixed: Settings, build: Any, known: Any, is_strict: bool
 ) -> dict[Place, tuple[Settings, Any]]:
     """A cell may contradict itself or `fixed`, as a population below the user's elites does."""
     if (count := math.prod(len(span.tried) for span in spans)) > MOST_CELLS:

@@ -51,14 +51,14 @@ class Searches:
         return "some of the searches fail their checks" * bool(self.unsound)
 
 
-def evidence_of(dataset: str) -> "Evidence":
+def evidence_of(dataset: str) -> Evidence:
     return _shared(
         dataset, run_of(dataset), *(load_run(f"{n}_{dataset}") for n in ("settings", "replica"))
     )
 
 
 @lru_cache(maxsize=len(SETUPS))
-def _shared(dataset: str, *runs: ShownRun) -> "Evidence":
+def _shared(dataset: str, *runs: ShownRun) -> Evidence:
     """Pages that show the same runs sort them into cells once."""
     return Evidence(dataset, *runs)
 

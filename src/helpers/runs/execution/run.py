@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 FORCE_VARIABLE = "EVOBOOK_FORCE"
 
 
-def start_run[Model: Parameters](model: type[Model], variables: Mapping[str, Any]) -> "Run[Model]":
+def start_run[Model: Parameters](model: type[Model], variables: Mapping[str, Any]) -> Run[Model]:
     """Check a notebook's parameters, which are among its `globals()`, and begin its run."""
     names = [*model.model_fields, *_assigned_as_parameters(model, variables)]
     parameters = model.checked({name: variables[name] for name in names if name in variables})
@@ -93,7 +93,7 @@ class Run[Model: Parameters]:
         check_replaceable(self._destination, self._info["identity"])
         self.workers = Workers(parameters.workers, parameters.scheduler)
 
-    def save(self, name: str, table: "pd.DataFrame", protocol: str | None = None) -> None:
+    def save(self, name: str, table: pd.DataFrame, protocol: str | None = None) -> None:
         """Add `table` to the run as `name.parquet`, or as the rows of one `protocol` in that.
 
         An index is kept only if it has a name.
@@ -168,7 +168,7 @@ class Run[Model: Parameters]:
 
     def finish(
         self,
-        summary: "pd.DataFrame",
+        summary: pd.DataFrame,
         answer: str = "",
         lead: Sequence[str] = (),
         columns: Sequence[str] = (),
@@ -217,7 +217,7 @@ class Run[Model: Parameters]:
         return folder
 
 
-def _as_parquet(parts: Mapping[Any, "pd.DataFrame"]) -> bytes:
+def _as_parquet(parts: Mapping[Any, pd.DataFrame]) -> bytes:
     import pandas as pd
 
     table = pd.concat(parts.values())

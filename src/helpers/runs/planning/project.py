@@ -85,7 +85,7 @@ class Project:
     source: Path
 
     @classmethod
-    def find(cls) -> "Project":
+    def find(cls) -> Project:
         """Return the working copy that `EVOBOOK_PROJECT` or the current folder lies in."""
         start = Path(os.environ.get("EVOBOOK_PROJECT", ".")).resolve()
         root = next((f for f in (start, *start.parents) if (f / CATALOGUE).is_file()), None)

@@ -52,13 +52,13 @@ class RunFolder:
         try:
             self.info: dict[str, Any] = json.loads((self.path / INFO).read_bytes())
             version = int(self.info["evobook_format"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             raise ValueError(f"{path} is not a run folder: it has no readable {INFO}.") from None
         if version > FORMAT_VERSION:
             raise ValueError(f"{path} has format {version}, which needs a newer evobook.")
 
     @classmethod
-    def if_present(cls, path: Path) -> "RunFolder | None":
+    def if_present(cls, path: Path) -> RunFolder | None:
         """Return the run at `path`, whole or damaged, or None if there is none."""
         try:
             return cls(path)
@@ -94,7 +94,7 @@ class RunFolder:
         return self.info.get("figures", {})
 
     @functools.cached_property
-    def summary(self) -> "pd.DataFrame":
+    def summary(self) -> pd.DataFrame:
         """A row for each method compared."""
         import pandas as pd
 
@@ -121,7 +121,7 @@ class RunFolder:
         """Say whether the run saved a table of this name."""
         return name in self.tables
 
-    def table(self, name: str) -> "pd.DataFrame":
+    def table(self, name: str) -> pd.DataFrame:
         """Read one of the run's tables."""
         import pandas as pd
 
@@ -147,7 +147,7 @@ class RunFolder:
             raise self._damage(name, "is cut short")
         return content
 
-    def checked(self) -> "RunFolder":
+    def checked(self) -> RunFolder:
         """Return the run, or raise a ValueError that names a damaged table or summary."""
         for name in self.tables:
             self.read(f"{name}.parquet")
@@ -158,7 +158,7 @@ class RunFolder:
         """Return the executed notebook, with any edits that a user has made to it."""
         try:
             return json.loads((self.path / NOTEBOOK).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise self._damage(NOTEBOOK, "is missing or cut short") from None
 
     def edited_files(self) -> list[str]:
@@ -191,7 +191,7 @@ class RunFolder:
             and all(name.endswith((".ipynb", ".py")) for name in self.edited_files())
         )
 
-    def _lacks_rows(self, summary: "pd.DataFrame") -> bool:
+    def _lacks_rows(self, summary: pd.DataFrame) -> bool:
         """Whether a summary that has no checksum was cut at the end of a line."""
         source = _SUMMARIZED.get(self.info["notebook"], "")
         if not self.has(source):

@@ -63,7 +63,7 @@ def current_commit() -> str | None:
         return subprocess.check_output(
             command, cwd=checkout, text=True, stderr=subprocess.DEVNULL
         ).strip()
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
 
 

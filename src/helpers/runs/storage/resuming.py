@@ -67,7 +67,7 @@ def load_watched(load: Callable[[], Any], sources: list[Path]) -> tuple[Any, lis
                 _opened.setdefault(str(file), _stamp(str(file)))
     try:
         held = hashlib.sha256(_Describer.pack(loaded)).hexdigest()
-    except (TypeError, pickle.PicklingError):  # it holds a connection, say, which may give anything
+    except TypeError, pickle.PicklingError:  # it holds a connection, say, which may give anything
         held = uuid.uuid4().hex
     return loaded, [held, environment]
 

@@ -32,10 +32,10 @@ NUMERIC_OPTIONS = ("fastmath", "error_model", "parallel")
 THIS_PROCESS = secrets.token_hex()
 
 Names = tuple[str, ...]
-_latest: WeakKeyDictionary[Any, "Snapshot"] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Any, Snapshot] = WeakKeyDictionary()
 
 
-def current_snapshot(function: Any, check_bounds: bool) -> "Snapshot":
+def current_snapshot(function: Any, check_bounds: bool) -> Snapshot:
     """A snapshot that does what `function` would do now: the last one, if nothing has changed."""
     digest = "" if _package(function) == OURS else fingerprint(function, check_bounds)
     snapshot = _latest.get(function)
