@@ -100,7 +100,9 @@ def _cma_es(size: int, budget: int) -> Row:
     def alone() -> int:
         options = {"bounds": [-5, 10], "maxfevals": budget, "tolfun": 0, "verbose": -9}
         options |= {"seed": 1, "CMA_diagonal": size > 100}
-        strategy = cma.CMAEvolutionStrategy(np.zeros(size), 3.75, options)
+        # A random start, as ours is: samples that cross a bound take longer.
+        start = np.random.default_rng(1).uniform(-5, 10, size)
+        strategy = cma.CMAEvolutionStrategy(start, 3.75, options)
         return strategy.optimize(cma.ff.rosen).countevals
 
     return compare(
