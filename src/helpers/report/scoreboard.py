@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from helpers.plots.intervals import draw_intervals
 from helpers.plots.theme import PALETTE, PANEL_INCHES, panel
 from helpers.runs import Project
-from helpers.text import capitalized, counted
+from helpers.text import capitalized, listing
 
 from . import study_a, study_b
 from .judging import Claim, Factor, Verdict
@@ -36,8 +36,12 @@ def origin() -> str:
 
 
 def lacking() -> str:
-    absent = sum(not load_run(name) for name in Project.find().experiments)
-    return f"With no run of {counted(absent, 'experiment')}, some claims stay open." * bool(absent)
+    """The runs on the paper's data that might settle an open claim, and are missing."""
+    evidence, experiments = map(study_a.evidence_of, SETUPS), Project.find().experiments
+    runs = (run for data in evidence for run in (data.main, data.swept, data.replica))
+    absent = {run.experiment for run in runs if not run}
+    titles = [f'"{entry.title}"' for name, entry in experiments.items() if name in absent]
+    return f"Some claims await runs that have not been made: {listing(titles)}." * bool(titles)
 
 
 def factors(judged: Sequence[Claim]) -> pd.DataFrame:
