@@ -3,6 +3,7 @@
 import runpy
 import subprocess
 import sys
+import warnings
 
 import jax
 import keras
@@ -19,7 +20,7 @@ from helpers.activations.training import batches
 from helpers.activations.training.initializers import draw_kernel
 from helpers.activations.training.trainer import Population
 from helpers.activations.training.trials import Tuning, learned_parts
-from helpers.datasets import Dataset
+from helpers.datasets import Dataset, load_dataset
 from helpers.runs import Workers
 
 RNG = np.random.default_rng(0)
@@ -155,6 +156,26 @@ def test_a_table_may_spell_its_numbers_and_gaps_as_the_search_read_them(tmp_path
     np.testing.assert_allclose(features(table), data.features)
     with pytest.raises(ValueError, match="'price' holds '1,5'"):
         features(table.assign(price="1,5"))
+
+
+@pytest.mark.parametrize(
+    ("row", "separator"),
+    [('"${},172.84",{}.5,{},"{},000"', ","), ("{}.172,84 €;{},5;{};{}.000", ";")],
+)
+def test_a_file_read_as_text_gives_what_the_search_saw(row, separator, tmp_path):
+    regions = ["NA", "EU", "None", ""]
+    rows = [row.format(1 + n % 7, n % 5, regions[n % 4], 1 + n % 29) for n in range(60)]
+    path = tmp_path / "table.csv"
+    path.write_text("\n".join([separator.join(["price", "size", "region", "load"]), *rows]))
+    data = load_dataset(path, "load", categorical=["region"])
+    exported(tmp_path, data, candidate_of("relu")._replace(tuning=Tuning(0.1, 0)))
+    module = runpy.run_path(tmp_path / "winner.py")
+    table = pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False)
+    with warnings.catch_warnings(action="error"):
+        np.testing.assert_allclose(module["features"](table), data.features)
+    assert data.features[:2, 0] == pytest.approx([1172.84, 2172.84])
+    mean, _ = module["train"](table, table["load"]).units
+    assert mean == pytest.approx(1000 * np.mean(1 + np.arange(60) % 29))
 
 
 def test_the_exports_name_a_builders_optimizer(tmp_path, monkeypatch):

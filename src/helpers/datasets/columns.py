@@ -108,9 +108,16 @@ def with_numbers_parsed(
     numbers = parse_numbers({n: t for n, t in texts.items() if n not in labels}, decimal, separator)
     parsed = dict(columns)
     for name, text in texts.items():
-        values = numbers[name] if name in numbers else pd.arrays.ArrowStringArray(text)
+        values, mark = numbers.get(name) or (pd.arrays.ArrowStringArray(text), None)
         parsed[name] = pd.Series(values, columns[name].index, name=name, copy=False)
+        if mark == ",":
+            parsed[name].attrs["decimal"] = mark
     return parsed
+
+
+def with_decimal_commas(columns: Columns) -> tuple[str, ...]:
+    """The names of those that `with_numbers_parsed` read so."""
+    return tuple(name for name, column in columns.items() if column.attrs.get("decimal") == ",")
 
 
 def reason_to_leave_out(column: pd.Series, is_unnamed: bool = False) -> str | None:

@@ -30,6 +30,7 @@ class Dataset:
         feature_names: A name for each column, `column=value` for a category. Empty for images.
         test_rows: The rows of the publisher's test set, if there is one.
         notes: What the loader left out or decided, as sentences for the user.
+        decimal_commas: The columns of a table whose numbers were written with a decimal comma.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Dataset:
     feature_names: tuple[str, ...] = field(default=(), repr=False)
     test_rows: np.ndarray | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
+    decimal_commas: tuple[str, ...] = field(default=(), repr=False)
 
     @staticmethod
     def from_arrays(
@@ -55,9 +57,14 @@ class Dataset:
         column of a matrix is kept.
         """
         features, target = read_arrays(x, y, task, positive)
-        notes = target.notes + features.notes
         return Dataset(
-            name, features.values, target.values, target.classes, features.names, notes=notes
+            name,
+            features.values,
+            target.values,
+            target.classes,
+            features.names,
+            notes=target.notes + features.notes,
+            decimal_commas=features.decimal_commas,
         )
 
     def __len__(self) -> int:

@@ -15,6 +15,7 @@ from .columns import (
     merged_note,
     quoted,
     reason_to_leave_out,
+    with_decimal_commas,
 )
 from .limits import MAX_CATEGORIES
 from .matrices import as_matrix
@@ -24,6 +25,7 @@ class Features(NamedTuple):
     values: np.ndarray
     names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    decimal_commas: tuple[str, ...] = ()
 
 
 def read_features(
@@ -71,4 +73,5 @@ def read_features(
     advice = f"Left out {reasons}. To use such a column, name it in numeric or in categorical."
     if not features:
         raise ValueError(f"No column is left to learn from. {advice if left_out else ''}".strip())
-    return Features(*as_matrix(features), (*notes, advice) if left_out else tuple(notes))
+    notes += [advice] * bool(left_out)
+    return Features(*as_matrix(features), tuple(notes), with_decimal_commas(features))

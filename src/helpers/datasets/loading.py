@@ -13,6 +13,7 @@ from .columns import (
     is_mostly_numbers,
     is_numeric,
     quoted,
+    with_decimal_commas,
     with_numbers_parsed,
 )
 from .dataset import Dataset
@@ -94,8 +95,15 @@ def load_dataset(
                 parsed = with_numbers_parsed(spelled, decimal, table.separator, as_labels)
                 del parsed[target]
         x = read_features(parsed, spelled, as_labels, as_numbers, table.index_column)
-    notes = table.notes + y.notes + x.notes
-    return Dataset(unzipped_name(path).stem, x.values, y.values, y.classes, x.names, notes=notes)
+    return Dataset(
+        unzipped_name(path).stem,
+        x.values,
+        y.values,
+        y.classes,
+        x.names,
+        notes=table.notes + y.notes + x.notes,
+        decimal_commas=x.decimal_commas + with_decimal_commas({target: outcomes}),
+    )
 
 
 def _named(table: Table, names: Sequence[str], option: str) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,11 @@ _GROUPED_BY_POINTS = r"^[+-]?([1-9]\d{0,2}\.\d{3}|\d+)$"
 _COULD_BE_LISTS = r"^([1-9]\d?,[1-9]\d?|[^,]*)$"  # such as the options ticked in a survey
 
 
+class Numbers(NamedTuple):
+    values: np.ndarray  # float64, with NaN for the gaps
+    mark: str  # the decimal mark, or "either"
+
+
 def is_number(text: str) -> bool:
     """Whether the text is a number with either decimal mark."""
     bare = re.sub(UNIT, "", text).replace("\N{MINUS SIGN}", "-")
@@ -40,8 +45,8 @@ def is_number(text: str) -> bool:
 
 def parse_numbers(
     columns: Mapping[str, pa.Array], decimal: Decimal = "auto", separator: str | None = None
-) -> dict[str, np.ndarray]:
-    """Return the columns that hold only numbers and gaps, as float64 with NaN for the gaps.
+) -> dict[str, Numbers]:
+    """Return the columns that hold only numbers and gaps.
 
     A column that reads two ways follows `decimal`, or else the one mark that other columns prove.
     It is refused if neither settles it.
@@ -63,23 +68,24 @@ def parse_numbers(
     parsed = {}
     for name, found in readings.items():
         if len(found) == 1:
-            (parsed[name],) = found.values()
+            (mark,) = found
         elif decimal != "auto":
-            parsed[name] = found[decimal]
+            mark = decimal
         else:
             position = np.nanargmax(np.abs(found["."] - found[","]))
             example = columns[name][position].as_py()
             # Only semicolons suggest a country where a point groups thousands.
             if has_commas and ("," in example or separator == ";"):
-                parsed[name] = found[","]
+                mark = ","
             elif has_points or not ("," in example or separator == ";" or has_commas):
-                parsed[name] = found["."]
+                mark = "."
             else:
                 raise ValueError(
                     f"In column {name!r}, {example!r} may mean {found['.'][position]:g} or "
                     f"{found[','][position]:g}. Set decimal to '.' or ',' to name the decimal "
                     "mark, or save the numbers without thousands separators."
                 )
+        parsed[name] = Numbers(found[mark], mark)
     return parsed
 
 

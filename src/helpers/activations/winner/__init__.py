@@ -11,7 +11,7 @@ from helpers.activations.expressions.source_code import definitions
 from helpers.activations.study import Study
 from helpers.activations.training.evaluator import Evaluator
 from helpers.activations.training.trials import Candidate
-from helpers.datasets.numbers import MISSING_AMONG_NUMBERS
+from helpers.datasets.numbers import MISSING_AMONG_NUMBERS, PATTERNS
 from helpers.runs.digests import value_digest
 from helpers.runs.user_code import split_reference, with_local_imports
 
@@ -50,6 +50,7 @@ def files(study: Study, evaluator: Evaluator, candidate: Candidate, answer: str)
         "settings": settings,
         "data": data,
         "gaps": MISSING_AMONG_NUMBERS,
+        "patterns": PATTERNS,
         "candidate": candidate,
         "scaled": candidate.learns_scales,
         "network": network,

@@ -80,7 +80,7 @@ def _matrix(cells: Cells) -> np.ndarray | None:
         if name not in columns:
             check_numbers(pd.Series(text.to_pylist(), cells.rows[top:], name=name))
             raise ValueError(f"Column {name} of the matrix holds text in place of distances.")
-    matrix = np.array(list(columns.values())).T
+    matrix = np.array([column.values for column in columns.values()]).T
     return np.where(np.isnan(matrix), matrix.T, matrix)
 
 
