@@ -170,12 +170,29 @@ def test_a_target_among_the_features_needs_no_network():
     assert found.answer.startswith("A linear model")
 
 
-@pytest.mark.parametrize(("last", "warns"), [(0.95, False), (0.5, True)])
-def test_trainings_that_fail_now_and_then_are_named(last, warns):
-    scores = {"evolved": [0.97] * 8 + [last] * 2, "constant": [0] * 10}
+@pytest.mark.parametrize(
+    ("developing", "testing", "warning"),
+    [
+        (0.95, 0.95, ""),
+        (0.5, 0.95, "in 2 of 10 development splits the"),
+        (0.95, -0.2, "in 1 of 5 test runs the"),
+    ],
+)
+def test_trainings_that_fail_now_and_then_are_named(developing, testing, warning):
+    scores = {"evolved": [0.97] * 8 + [developing] * 2, "constant": [0] * 10}
     deciding = pd.DataFrame(scores).melt(var_name="method", value_name="fitness")
-    study, chosen = SimpleNamespace(error=lambda r2: 1 - r2), SimpleNamespace(method="evolved")
-    assert ("unsteady: on 2 of 10" in advice._steadiness(study, deciding, chosen)) == warns
+    finals = pd.DataFrame({"method": "evolved", "r2": [0.96] * 4 + [testing]})
+    study = SimpleNamespace(error=lambda r2: 1 - r2, metric="r2")
+    said = advice._steadiness(study, deciding, finals, SimpleNamespace(method="evolved"))
+    assert warning in said
+    assert ("median test run scored 0.96" in said) == bool(warning) == bool(said)
+
+
+def test_a_typed_formula_that_is_left_out_gets_its_cause():
+    typed = ["tanh(x)", "log(x)", "x", "2x - x"]
+    found = evolve((ROWS, NOISE), population=8, generations=2, steps=20, candidates=typed)
+    assert "x (equal to another)" in found.answer
+    assert "log(x) (it diverged)" in found.answer
 
 
 def test_pure_noise_gives_no_win():

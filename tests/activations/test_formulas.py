@@ -109,6 +109,8 @@ def test_a_simplified_formula_is_the_same_function(random_trees):
     [
         ("x + cos(x) + x", "2*x + cos(x)"),
         ("abs(relu(relu(x)))", "relu(x)"),
+        ("-0.35*x + 0.44*sin(x)", "0.44*sin(x) - 0.35*x"),
+        ("-0.35*x + -0.44*sin(x)", "-0.35*x - 0.44*sin(x)"),
         ("max(cosh(x), tanh(x)) + sin(x) - sin(x)", "cosh(x)"),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 
 from helpers.statistics import Estimate
 
@@ -42,8 +43,9 @@ def draw_intervals(
             axes.plot(estimate.value, place, "o", color=ink, markersize=5)
         else:
             edge, side = (right, "right") if estimate.value > right else (left, "left")
-            written = f"  {estimate.value:{spec}}  "  # clear of the arrow
-            axes.text(edge, place, written, ha=side, va="bottom", size=7, color=ink)
+            written = f"  {estimate.value:{spec}}, off the scale  "  # clear of the arrow
+            label = axes.text(edge, place, written, ha=side, va="bottom", size=7, color=ink)
+            label.set_path_effects([withStroke(linewidth=3, foreground=axes.get_facecolor())])
     axes.set_yticks(range(len(rows)), [label for label, _, _ in rows])
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
     axes.grid(axis="y", visible=False)

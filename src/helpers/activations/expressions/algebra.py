@@ -71,12 +71,13 @@ def _from_sympy(expression: Any) -> Expression:
     if expression == _X:
         return X
     if expression.is_Add:
-        first, *rest = expression.as_ordered_terms()
+        first, *rest = sorted(expression.as_ordered_terms(), key=_is_negative)
         return reduce(_add_term, rest, _from_sympy(first))
     if expression.is_Mul and expression.as_coeff_Mul()[0] == -1:
         return Expression("neg", _from_sympy(-expression))
     if expression.is_Mul:
-        factors = map(_from_sympy, expression.as_ordered_factors())
+        weight, rest = expression.as_coeff_Mul()
+        factors = map(_from_sympy, [weight] * (weight != 1) + rest.as_ordered_factors())
         return reduce(lambda left, right: Expression("mul", left, right), factors)
     args = list(map(_from_sympy, expression.args))
     name = "pow" if expression.is_Pow else expression.func.__name__
@@ -85,8 +86,12 @@ def _from_sympy(expression: Any) -> Expression:
     return Expression(name, *args)
 
 
+def _is_negative(term: Any) -> bool:
+    return term.could_extract_minus_sign()
+
+
 def _add_term(total: Expression, term: Any) -> Expression:
-    if term.could_extract_minus_sign():
+    if _is_negative(term):
         return Expression("sub", total, _from_sympy(-term))
     return Expression("add", total, _from_sympy(term))
 

@@ -58,12 +58,12 @@ def advise(study: Study, arms: Sequence[Arm], standard: Mapping[str, str]) -> Ad
 
     first = {entrant.method: entrant for entrant in entrants if entrant.search == 1}
     answer = sentence(chosen[0], first, runs.query("search == 1"), study.metric, standard)
-    answer += _steadiness(study, deciding[0], chosen[0])
+    answer += _steadiness(study, deciding[0], finals.query("search == 1"), chosen[0])
     summary = summarize(study, finals, gains)
     if len(study.repeats) > 1:
         answer += _over_searches(study, summary, chosen)
     if untested := {candidate_of(text).formula for text in study.settings.candidates} - {*first}:
-        answer += f" Left out as diverging, or equal to another: {listing(sorted(untested))}."
+        answer += _left_out(study, sorted(untested))
     exported = first[LINEAR if chosen[0].method == CONSTANT else chosen[0].method]
     assert exported.candidate and exported.evaluator
     tables = {
@@ -142,7 +142,7 @@ def sentence(
 
     tuned, is_new = f"tuned {name}", not contest.is_standard(challenger.candidate, standard)
     if not is_new:
-        found = f"the search found nothing new, and its {names.get(formula, formula)}"
+        found = f"the search's own best, the standard {names.get(formula, formula)},"
     if chosen.method == CONSTANT:
         text = "Use no network, since none clearly beat a constant answer on development rows: "
         return f"{text}{lead(BEST_STANDARD, CONSTANT, tuned, 'that constant')}."
@@ -153,7 +153,7 @@ def sentence(
         text += lead(BEST_STANDARD, LINEAR, tuned, "it")
     elif chosen.method == BEST_STANDARD:
         text = f"Keep {name} ({settings_in_words(chosen.candidate)}), which nothing clearly beat "
-        text += f"on development rows: {lead(challenger.method, BEST_STANDARD, found, 'it')}"
+        text += f"on development rows: {lead(challenger.method, BEST_STANDARD, found, tuned)}"
     else:
         verb = f"Use {formula}" if is_new else f"Keep {names.get(formula, formula)}"
         text = f"{verb} ({settings_in_words(chosen.candidate)}), which was clearly best on "
@@ -186,16 +186,30 @@ def _split(runs: pd.DataFrame, metric: str, chosen: Entrant, challenger: Entrant
     return f"{text}, and the new function {function}." if is_used else f"{text}."
 
 
-def _steadiness(study: Study, deciding: pd.DataFrame, chosen: Entrant) -> str:
-    """A few lucky seeds in the test could hide trainings that fail."""
-    errors = study.error(deciding.query("method == @chosen.method").fitness.to_numpy())
+def _steadiness(study: Study, deciding: pd.DataFrame, finals: pd.DataFrame, chosen: Entrant) -> str:
+    """A mean hides trainings that fail, and so do a few lucky seeds."""
     least = contest.LEAST_CUT * study.error(deciding.query("method == @CONSTANT").fitness.mean())
-    failed = int(np.sum(errors > _UNSTEADY * np.median(errors) + least))
-    return bool(failed) * (
-        f" Its training is unsteady: on {failed} of {np.size(errors)} development splits the "
-        f"error was over {_UNSTEADY} times the median. Train from several seeds, and keep the one "
-        "that does best on rows that you hold out."
+    scores = {
+        "development splits": deciding.query("method == @chosen.method").fitness,
+        "test runs": finals.query("method == @chosen.method")[study.metric].dropna(),
+    }
+    failures = []
+    for place, own in scores.items():
+        errors = study.error(own)
+        if failed := (errors > _UNSTEADY * errors.median() + least).sum():
+            failures.append(f"{failed} of {len(own)} {place}")
+    return bool(failures) * (
+        f" Its training is unsteady: in {listing(failures)} the error was over {_UNSTEADY} times "
+        f"the median. The median test run scored {scores['test runs'].median():.3g}. Train from "
+        "several seeds, and keep the one that does best on rows that you hold out."
     )
+
+
+def _left_out(study: Study, formulas: Sequence[str]) -> str:
+    log = study.evaluator.log()
+    diverged = set(log.formula[log[study.metric].isna()])
+    causes = (f"{f} ({'it diverged' if f in diverged else 'equal to another'})" for f in formulas)
+    return f" Left out: {listing(causes)}."
 
 
 def _trees(runs: pd.DataFrame, metric: str, chosen: Entrant) -> str:

@@ -31,4 +31,5 @@ def apply_scorer(name: str, outputs: np.ndarray, target: np.ndarray, task: str) 
         with warnings.catch_warnings(action="ignore"):  # a poor network misses whole classes
             return get_scorer(name)(model, outputs, target)
     except (ValueError, AttributeError) as error:
-        raise ValueError(f"The metric {name!r} does not suit this {task} data: {error}") from None
+        cause = "it needs classes." if isinstance(error, AttributeError) else error
+        raise ValueError(f"The metric {name!r} does not suit this {task} data: {cause}") from None
