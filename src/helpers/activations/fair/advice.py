@@ -195,8 +195,8 @@ def _steadiness(study: Study, deciding: pd.DataFrame, finals: pd.DataFrame, chos
     }
     failures = []
     for place, own in scores.items():
-        errors = study.error(own)
-        if failed := (errors > _UNSTEADY * errors.median() + least).sum():
+        errors = study.error(own.to_numpy())
+        if failed := (errors > _UNSTEADY * np.median(errors) + least).sum():
             failures.append(f"{failed} of {len(own)} {place}")
     return bool(failures) * (
         f" Its training is unsteady: in {listing(failures)} the error was over {_UNSTEADY} times "
