@@ -42,8 +42,9 @@ pdf: $(READY) ## Print the book to book/_build/evobook.pdf; needs Chromium
 lab: $(READY) ## Open the notebooks in JupyterLab
 	$(RUN) jupyterlab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
 
+# Sorted by their number of tests, the files would leave the slowest, the whole book, to the end.
 test: lint ## Lint, check types and run the tests
-	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile -ra
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -ra
 
 lint: $(READY) ## Lint and check types
 	$(RUN) ruff check .

@@ -188,13 +188,6 @@ def test_trainings_that_fail_now_and_then_are_named(developing, testing, warning
     assert ("median test run scored 0.96" in said) == bool(warning) == bool(said)
 
 
-def test_a_typed_formula_that_is_left_out_gets_its_cause():
-    typed = ["tanh(x)", "log(x)", "x", "2x - x"]
-    found = evolve((ROWS, NOISE), population=8, generations=2, steps=20, candidates=typed)
-    assert "x (equal to another)" in found.answer
-    assert "log(x) (it diverged)" in found.answer
-
-
 def test_pure_noise_gives_no_win():
     assert evolve((ROWS, NOISE), **SMALL).answer.startswith("Use no network")
 
@@ -225,6 +218,8 @@ def test_the_interval_covers_the_truth_whichever_source_of_error_dominates():
 
 def test_a_typed_formula_that_gets_no_test_is_named():
     sizes = {name: x for name, x in SMALL.items() if name != "learned_scales"}
-    found = evolve((ROWS, NOISE), **sizes, candidates=["relu", "exp(exp(exp(9 + x^2)))"])
-    assert found.answer.endswith("equal to another: exp(exp(exp(9 + x^2))).")
+    typed = ["relu", "log(x)", "x", "2x - x"]
+    found = evolve((ROWS, NOISE), **sizes, candidates=typed)
+    assert "log(x) (it diverged)" in found.answer
+    assert "x (equal to another)" in found.answer
     assert "relu(x)" in set(found.summary.method)

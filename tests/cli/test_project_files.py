@@ -27,7 +27,8 @@ PACKAGE = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 def test_the_conda_environment_has_the_packages_dependencies():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     listed = {*conda, *pip["pip"]} - {"pip", "--editable .[dev]"}
-    assert {d for d in listed if Requirement(d).name != "python"} == set(PACKAGE["dependencies"])
+    python = f"python={(ROOT / '.python-version').read_text().strip()}"
+    assert listed == {python, *PACKAGE["dependencies"]}
 
 
 def test_the_lock_file_pins_every_dependency():

@@ -211,4 +211,4 @@ def test_one_wide_interval_does_not_flatten_the_others():
     )
     axes = plots.gains(table)
     assert axes.get_xlim() == pytest.approx((-0.01, 0.03), abs=0.005)
-    assert [text.get_text().strip() for text in axes.texts] == ["-0.2"]
+    assert [text.get_text().strip() for text in axes.texts] == ["-0.2, off the scale"]

@@ -37,7 +37,7 @@ def test_tuning_never_scores_the_test_rows(training, execute, monkeypatch, tmp_p
     found = sweep(untested, [HillClimbing(), Backpropagation()], 1, 30, record=record, workers=1)
     assert list(found.tables) == ["runs", "curves"]
     assert "validation_loss" in found.runs
-    assert not [column for column in found.curves.join(found.runs, rsuffix="_") if "test" in column]
+    assert not [column for column in (*found.curves, *found.runs) if "test" in column]
 
     seen, train = [], Training.train
     monkeypatch.setenv("EVOBOOK_CACHE", str(tmp_path))
