@@ -34,9 +34,10 @@ class Estimate:
     high: float = math.inf
 
     def __format__(self, spec: str) -> str:
+        signed = spec.replace("z", "")  # an end's sign decides, even where it rounds to zero
         value, low, high = (
-            format(x, spec) if spec and math.isfinite(x) else number(float(x))
-            for x in (self.value, self.low, self.high)
+            format(x + 0.0, form) if form and math.isfinite(x) else number(float(x))
+            for x, form in ((self.value, spec), (self.low, signed), (self.high, signed))
         )
         bounded = math.isfinite(self.low) or math.isfinite(self.high)
         return f"{value} [{low}, {high}]" if bounded else value

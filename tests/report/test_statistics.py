@@ -81,3 +81,8 @@ def test_the_jackknife_of_a_mean_is_students_interval():
     found = statistics.jackknife_interval(rows, lambda some: some.x.mean())
     expected = stats.ttest_1samp(rows.x, 0).confidence_interval()
     assert (found.low, found.high) == pytest.approx(tuple(expected))
+
+
+def test_an_end_that_rounds_to_zero_keeps_the_sign_that_decides():
+    assert f"{Estimate(0.033, -0.0002, 0.066):+z.3f}" == "+0.033 [-0.000, +0.066]"
+    assert f"{-Estimate(0.0001, 0, 0.5):+z.1f}" == "+0.0 [-0.5, +0.0]"

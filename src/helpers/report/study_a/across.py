@@ -10,8 +10,10 @@ from helpers.text import listing
 from . import controls, generations, scores, winners
 from .evidence import evidence_of
 from .reported import setting_in_words
-from .search_claims import full_with_full
+from .search_claims import full_with_full, short_with_full
 from .source import SETUPS, run_of
+
+_LEARNS_ABOVE = {"nsl_kdd": 1.5, "cifar10": 0.15}  # a constant answer's fitness is 1.23 and 0.1
 
 
 def searched() -> dict[str, ShownRun]:
@@ -80,20 +82,28 @@ def final_shares() -> str:
 
 
 def rank_checks() -> pd.DataFrame:
-    """The yardstick of claim A7 in each cell, and the size of the check."""
-    rows = [
-        (
-            SETUPS[data.dataset].title,
-            setting_in_words(data, setting),
-            len(trees),
-            data.swept.parameters["search_rows"] or "all",
-            full_with_full(trees),
-        )
-        for data in map(evidence_of, ("nsl_kdd", "cifar10"))
-        for setting, trees in data.ranks.items()
-    ]
-    table = pd.DataFrame(rows, columns=["Data", "Setting", "Trees", "Rows", "Full with full"])
-    table.attrs["formats"] = {"Full with full": ".2f"}
+    """The yardstick of claim A7 in each cell, and its measure among the trees that learn."""
+    rows = []
+    for name, least in _LEARNS_ABOVE.items():
+        data = evidence_of(name)
+        for setting, trees in data.ranks.items():
+            live = trees[(trees.full > least) & (trees.again > least)]
+            short, full, again = live[["short", "full", "again"]].to_numpy().T
+            rows.append(
+                {
+                    "Data": SETUPS[name].title,
+                    "Setting": setting_in_words(data, setting),
+                    "Rows": data.swept.parameters["search_rows"] or "all",
+                    "Trees": len(trees),
+                    "Full with full": full_with_full(trees),
+                    "Trees that learn": len(live),
+                    "Their short with full": float(short_with_full(short, full, again, -1))
+                    if len(live) >= controls.FEWEST_RANKED
+                    else None,
+                }
+            )
+    table = pd.DataFrame(rows)
+    table.attrs["formats"] = dict.fromkeys(["Full with full", "Their short with full"], ".2f")
     return table
 
 

@@ -15,6 +15,7 @@ from .evidence import Evidence
 from .source import SETUPS
 
 MOST_DIVERGED = 0.1
+NARROW = 0.2  # of a gain, for the lower end of its interval
 SHORTER = "fewer epochs than the paper's"
 
 
@@ -106,7 +107,11 @@ def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     subjects = [f"the paper's {listing(held)} function{'s' * (len(held) > 1)}"] * bool(held)
     subjects += ["the winners of our own searches"] * (ours.verdict == claim.verdict)
     single = len(held) == 1 and ours.verdict != claim.verdict
-    beat = f"{' and '.join(subjects)} beat{'s' * single} ReLU"
+    found = ours.at_reference
+    is_narrow = found and 0 < found.estimate.low < NARROW * found.estimate.value
+    beat = (
+        f"{(' and, narrowly, ' if is_narrow else ' and ').join(subjects)} beat{'s' * single} ReLU"
+    )
     decisive = [part for part in claim.deciding if part.verdict == claim.verdict]
     return {
         Verdict.HOLDS: f"We confirm that {beat}{_losses_elsewhere(decisive)}.",

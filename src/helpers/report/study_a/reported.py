@@ -16,6 +16,7 @@ from .evidence import Evidence, Searches
 from .source import FINAL_RUNS, SETUPS, dataset_of, headline_metric, setup_of
 
 SCALED = ("c*x", "c*relu(x)")
+ERRATIC = 3  # times the deviation that the paper reports
 
 
 def setting_in_words(data: Evidence, setting: Setting) -> str:
@@ -73,13 +74,14 @@ def checks_sentence(data: Evidence, run: ShownRun) -> str:
     [(setting, searches)] = own
     place = "in" if setting == data.reference else "outside"
     outcome = "Taken together, they pass both checks"
+    alone = "" if "search" in run.table("fidelity") else " in the first search"
     if searches.checked.faults:
         outcome = (
             f"Such a search gives no verdict on the paper, as {listing(searches.checked.faults)}"
         )
     return (
         f"These searches ran {place} the reference cell ({setting_in_words(data, setting)}). "
-        f"{outcome}: two seeds agree at {searches.checked.agreement:z.2f}, and "
+        f"{outcome}: two seeds agree at {searches.checked.agreement:z.2f}{alone}, and "
         f"{searches.checked.constant_share:.0%} of the winners' final runs answer a constant."
     ) + _singly(data, searches)
 
@@ -143,6 +145,39 @@ def beside_ours(run: ShownRun) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Function", "From", *map(heading, metrics), spread])
 
 
+def _in_both(run: ShownRun, column: str) -> pd.DataFrame:
+    """A column of `beside_ours`, for the functions that have the paper's figure and ours."""
+    table = beside_ours(run).pivot(index="Function", columns="From", values=column)
+    return table[["the paper", "us"]].dropna()
+
+
+def baseline_sentence(run: ShownRun) -> str:
+    """How much of a gain is owed to a ReLU that differs from the paper's."""
+    metric = headline_metric(run)
+    means = _in_both(run, heading(metric))
+    theirs, ours = means.loc["ReLU"]
+    if ours >= theirs or run.info["test_to_train"]:  # other test rows would explain any gap
+        return ""
+    higher = [label.lower() for label in means.index[means["us"] > theirs]]
+    return (
+        f"Our ReLU is {theirs - ours:.3f} below the paper's in {in_words(metric)}, and a weaker "
+        f"baseline adds to each gain. Our score exceeds the paper's own ReLU with "
+        f"{listing(higher) if higher else 'none of these functions'}."
+    )
+
+
+def erratic_sentence(run: ShownRun) -> str:
+    """The functions whose runs differ far more here than in the paper."""
+    deviations = _in_both(run, f"SD of {in_words(headline_metric(run))}")
+    erratic = deviations.index[deviations["us"] > ERRATIC * deviations["the paper"]]
+    stop = ", such as our early stop" * bool(run.info["settings"].get("patience"))
+    return bool(len(erratic)) * (
+        f"With {listing(name.replace('Paper', 'paper') for name in erratic)}, our runs vary over "
+        f"{ERRATIC} times as much as the paper's. The cause may lie in our training{stop}, so a "
+        "low mean there says little about the paper."
+    )
+
+
 def gains_over_relu(run: ShownRun) -> list[Axes]:
     binary = run.info["task"] == "binary"
     labels = [*_their_labels(run), *SCALED, *[scores.LINEAR] * binary]
@@ -199,7 +234,9 @@ def shape_or_scale(run: ShownRun) -> str:
     """Which of the paper's functions beat both controls, and so owe something to their shape."""
     metric = headline_metric(run)
     labels = [heading(r.method) for r in paper.TABLES[dataset_of(run)][:-1] if not r.doubtful]
-    sentences = []
+    splits = scores.runs_of(run, SCALED[0]).search.nunique()
+    fewer = splits < run.info["settings"]["searches"]
+    sentences = [f"They are tested, and compared, on the first {counted(splits, 'split')}."] * fewer
     for control in SCALED:
         outcomes: dict[str, list[str]] = {}
         for label in labels:

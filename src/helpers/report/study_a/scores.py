@@ -89,7 +89,7 @@ def forest(estimates: Mapping[str, Estimate], metric: str, title: str) -> Axes:
 def _rivals(run: ShownRun) -> list[str]:
     runs = labelled(run)
     standard = runs[(runs.group == "standard") & (runs.label != BEST)].label.unique()
-    return [BEST, *standard, LINEAR, CONSTANT]
+    return [BEST, *standard, *["ReLU"] * has(run, "ReLU"), LINEAR, CONSTANT]
 
 
 def standings(run: ShownRun) -> pd.DataFrame:

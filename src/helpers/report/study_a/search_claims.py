@@ -26,6 +26,7 @@ from .source import EPOCHS, SETUPS
 Runs = Mapping[str, Evidence]
 
 SAME_RANKS, FEWEST_RANKED = 0.8, 20
+BARELY = 1.2  # times a bar, for the lower end of an interval
 
 
 def _share_part(
@@ -80,18 +81,23 @@ def shapes(runs: Runs) -> Claim:
     counts = []
     for data, says, has, _ in tests:
         if sound := [own.each for own in data.searches.values() if not own.obstacle]:
-            found = has(pd.concat(sound))
-            counts.append(f"{found.sum()} of {len(found)} {says.partition(' ')[2]}")
+            found, pooled = (
+                has(pd.concat(sound)),
+                f" (over {len(sound)} settings)" * bool(sound[1:]),
+            )
+            counts.append(f"{found.sum()} of {len(found)} {says.partition(' ')[2]}{pooled}")
     finding = f"Our searches are too few or too small for a verdict: {listing(counts)}."
     return replace(claim, finding=finding * (claim.verdict == Verdict.UNDECIDED and bool(counts)))
 
 
 def initializers(runs: Runs) -> Claim:
+    def chance(name: str) -> float:
+        return len(SETUPS[name].initializers) / len(INITIALIZERS)
+
     def part(name: str) -> Part:
         used = SETUPS[name].initializers
         says = f"searches on {SETUPS[name].subject} favour the paper's choice"
-        chance = len(used) / len(INITIALIZERS)
-        return _share_part("A5", runs[name], says, lambda w: w.initializer.isin(used), chance)
+        return _share_part("A5", runs[name], says, lambda w: w.initializer.isin(used), chance(name))
 
     claim = Claim(
         "A5",
@@ -106,11 +112,12 @@ def initializers(runs: Runs) -> Claim:
         "eleven for each that the paper names.",
         tuple(map(part, SETUPS)),
     )
-    shares = {
-        name: f" ({round(cell.estimate.value * count)} of {count} searches)"
-        for name, own in zip(SETUPS, claim.parts, strict=True)
-        if (cell := own.at_reference) and (count := len(runs[name].searches[own.reference].each))  # type: ignore[index]
-    }
+    shares = {}
+    for name, own in zip(SETUPS, claim.parts, strict=True):
+        if cell := own.at_reference:
+            count = len(runs[name].searches[own.reference or ()].each)
+            barely = ", just enough" * (1 < cell.estimate.low / chance(name) < BARELY)
+            shares[name] = f" ({round(cell.estimate.value * count)} of {count} searches{barely})"
     return _by_data_set(claim, "searches favour the paper's choice", SETUPS, shares)
 
 
@@ -187,7 +194,7 @@ def operators(runs: Runs) -> Claim:
     )
 
 
-def _short_with_full(
+def short_with_full(
     short: np.ndarray, full: np.ndarray, again: np.ndarray, axis: int
 ) -> np.ndarray:
     return (spearman(short, full, axis) + spearman(short, again, axis)) / 2
@@ -202,7 +209,7 @@ def _rank_part(data: Evidence) -> Part:
     measured = {}
     for setting, trees in data.ranks.items():
         columns = trees.short, trees.full, trees.again
-        estimate = bootstrap_interval(*columns, statistic=_short_with_full, paired=True)
+        estimate = bootstrap_interval(*columns, statistic=short_with_full, paired=True)
         small = len(trees) < FEWEST_RANKED or data.swept.parameters["epochs"] != EPOCHS
         noisy = not full_with_full(trees) > SAME_RANKS
         caveats = {

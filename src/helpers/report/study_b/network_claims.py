@@ -392,7 +392,8 @@ def _overfitting(runs: NetworkRuns) -> Claim:
         "The genetic algorithm overfits, so that training it for longer makes it worse.",
         "Section 1.4: it seems to reach a maximum and then become worse. The report takes that for "
         "overfitting, in which the best network is too close to its training rows.",
-        "We judge this explanation, and not the report's curve. A fall by luck is no overfitting, "
+        "The report gives this as what its curve shows about the algorithm, so we judge it, and "
+        "not the curve itself. A fall by luck is no overfitting, "
         f"so the mean over splits decides, and {TRIALS} trials get no allowance. The text names no "
         f"iterations, so any two multiples of {FIRST} up to {LAST:,} may show "
         f"the change, which must exceed {_POINTS}. For each split they are the two between which "
