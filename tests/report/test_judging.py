@@ -204,6 +204,12 @@ def test_a_factor_must_be_registered_for_its_claim():
         factors_of("A1", "pooling")
 
 
+def test_a_clear_gain_stays_in_view_however_large():
+    rows = [(f"m{n}", 0, -0.01, 0.01) for n in range(6)] + [("win", 0.4, 0.35, 0.45)]
+    table = pd.DataFrame(rows, columns=["method", "gain", "gain_low", "gain_high"])
+    assert plots.gains(table).get_xlim()[1] > 0.4
+
+
 def test_one_wide_interval_does_not_flatten_the_others():
     rows = [(f"m{n}", 0.004 * n, 0.004 * n - 0.01, 0.004 * n + 0.01) for n in range(6)]
     table = pd.DataFrame(

@@ -8,6 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from helpers.activations.verify import verify_ablation, verify_tasks
+from helpers.report.study_a import payoff
 
 ROOT = Path(__file__).parents[2]
 
@@ -15,6 +16,13 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture(scope="module")
 def run(execute):
     return execute("where_search_pays", tasks=["photograph"])
+
+
+def test_the_table_by_search_averages_to_each_tasks_cut(monkeypatch):
+    monkeypatch.setenv("EVOBOOK_PROJECT", str(ROOT))
+    published = payoff.shown()
+    cuts = {task: cut.value for task, cut in payoff.cuts(published, payoff.OURS).items()}
+    assert payoff.by_search(published).mean(axis=1).to_dict() == pytest.approx(cuts)
 
 
 def test_a_cut_is_the_share_of_the_rivals_error_that_is_saved(run):

@@ -157,10 +157,14 @@ def gains(
     summary: pd.DataFrame, ax: Axes | None = None, *, metric: str = "score", title: str = ""
 ) -> Axes:
     """Draw each `method`'s `gain`, from `gain_low` to `gain_high`: in colour if that excludes 0."""
+    xlabel = f"Gain in test {in_words(metric)}\n(higher is better)"
+    return _gains(summary, ax, xlabel, title, "+z.3g")
+
+
+def _gains(summary: pd.DataFrame, ax: Axes | None, xlabel: str, title: str, spec: str) -> Axes:
     require(summary, "method", "gain", "gain_low", "gain_high")
     only_one(summary, "protocol")
     rows = summary.dropna(subset="gain")
-    xlabel = f"Gain in test {in_words(metric)}\n(higher is better)"
     with drawing(ax, xlabel, "", title, (FIGURE_INCHES[0], 1.3 + 0.26 * len(rows))) as axes:
         axes.axvline(0, color=PALETTE["black"], linewidth=0.8)
         drawn = []
@@ -168,14 +172,14 @@ def gains(
             ink = "green" if row.gain_low > 0 else "vermilion" if row.gain_high < 0 else "grey"
             estimate = Estimate(row.gain, row.gain_low, row.gain_high)
             drawn.append((_label(row.method), estimate, PALETTE[ink]))
-        draw_intervals(axes, drawn)
+        # However large, a clear gain is what the reader came for.
+        draw_intervals(axes, drawn, [0, *rows.gain[rows.gain_low > 0]], spec)
     return axes
 
 
 def error_cuts(table: pd.DataFrame, ax: Axes | None = None, *, title: str = "") -> Axes:
     """Draw `gains` that are shares of a rival's error."""
-    axes = gains(table, ax, title=title)
-    axes.set_xlabel("Error saved (higher is better)")
+    axes = _gains(table, ax, "Error saved (higher is better)", title, "+z.0%")
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     return axes
 

@@ -1,5 +1,7 @@
 """Where a search pays: the fair search against its rivals on many tasks, and its ablation."""
 
+from collections.abc import Collection
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -56,10 +58,14 @@ def cuts(run: Tasks, method: str, rival: str = BEST_STANDARD) -> dict[str, Estim
     }
 
 
-def finding(run: Tasks, method: str, subject: str, rival: str, other: str) -> str:
+def finding(
+    run: Tasks, method: str, subject: str, rival: str, other: str, without: Collection[str] = ()
+) -> str:
     """Sentences on where one method is clearly ahead of another, and where behind."""
     places: dict[str, list[str]] = {}
     for task, cut in cuts(run, method, rival).items():
+        if task in without:
+            continue
         change = f" ({abs(cut.value):.0%} {'less' if cut.value > 0 else 'more'} error)"
         places.setdefault(outcome(cut), []).append(task + change * (not cut.low <= 0 <= cut.high))
     verbs = sorted(places, key=["beat", "lost to", "could not be told apart from"].index)
@@ -70,7 +76,31 @@ def headline() -> str:
     """For the first page."""
     if not (run := shown()):
         return ""
-    return finding(run, OURS, "Our evolved functions", BEST_STANDARD, "the best tuned standard one")
+    found, rival = cuts(run, OURS), "the best tuned standard one"
+    unclear = [task for task, cut in found.items() if cut.low <= 0 <= cut.high]
+    said = finding(run, OURS, "Our evolved functions", BEST_STANDARD, rival, without=unclear)
+    if not said:
+        return f"Our evolved functions could not be told apart from {rival} on any task."
+    rest = f" On {len(unclear)} of the {len(found)} tasks, we cannot tell which is better."
+    return said + rest * bool(unclear)
+
+
+def by_search(run: Tasks) -> pd.DataFrame:
+    """The share of the best standard's test error that each search's function saves."""
+    means = run.table("finals").pivot_table("error", ["task", "search"], "method", sort=False)
+    table = (1 - means[OURS] / means[BEST_STANDARD]).unstack(sort=False)
+    table = table.rename(index=title, columns="Search {}".format)
+    return table.rename_axis(index="Task", columns=None)
+
+
+def failures(run: Tasks) -> str:
+    """Where tuned networks fail on the test rows, which makes a comparison of them say little."""
+    means = errors(run, BEST_STANDARD, "constant")
+    failed = means.index[means.iloc[:, 0] > means.iloc[:, 1]]
+    return bool(len(failed)) * (
+        f"On {listing(failed)}, the best standard has a larger mean test error than a constant "
+        "answer, so a gain over it there says little."
+    )
 
 
 def tasks(run: Tasks) -> pd.DataFrame:
