@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import textwrap
+import threading
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -48,12 +49,21 @@ class _PlainErrors(click.Group):
             raise click.ClickException(f"{error!r}. `evobook --traceback` shows where.") from None
 
 
+def _interrupt_again(unraisable: Any) -> None:
+    """Python drops an interrupt that lands in a finalizer, and the run would go on."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="evobook")
 @click.option("--traceback", is_flag=True, help="Show warnings, and a traceback on an error.")
 def main(traceback: bool) -> None:
     """Run the book's experiments, with its parameters or yours, and render it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _interrupt_again
     # nbformat would spend a second on this optional grammar of addresses, and never use it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if not traceback:

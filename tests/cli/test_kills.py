@@ -60,6 +60,22 @@ def test_a_toy_run_resumes(toy):
     assert squares["square"].tolist() == [n * n for n in range(100)]
 
 
+def test_an_interrupt_that_lands_in_a_finalizer_still_stops_the_command(toy):
+    script = """
+import signal, time, weakref
+from helpers.cli import main
+
+@main.command()
+def wait():
+    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+    time.sleep(60)
+
+main(["wait"])
+"""
+    output = toy.run("python", "-c", script, succeeds=False)
+    assert output.strip().startswith("Interrupted.")
+
+
 def test_killing_plain_papermill_leaves_no_process_and_no_run(toy):
     values = ["-p", "workers", "2", "-p", "jobs", "1000", "-p", "pause", "0.1"]
     with toy.start("papermill", "notebooks/toy.ipynb", "out.ipynb", *values) as papermill:
