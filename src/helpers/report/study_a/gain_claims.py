@@ -109,9 +109,8 @@ def _gain_finding(claim: Claim, rows: list[paper.Reported]) -> str:
     single = len(held) == 1 and ours.verdict != claim.verdict
     found = ours.at_reference
     is_narrow = found and 0 < found.estimate.low < NARROW * found.estimate.value
-    beat = (
-        f"{(' and, narrowly, ' if is_narrow else ' and ').join(subjects)} beat{'s' * single} ReLU"
-    )
+    joint = " and, narrowly, " if is_narrow else " and "
+    beat = f"{joint.join(subjects)} beat{'s' * single} ReLU"
     decisive = [part for part in claim.deciding if part.verdict == claim.verdict]
     return {
         Verdict.HOLDS: f"We confirm that {beat}{_losses_elsewhere(decisive)}.",

@@ -81,10 +81,8 @@ def shapes(runs: Runs) -> Claim:
     counts = []
     for data, says, has, _ in tests:
         if sound := [own.each for own in data.searches.values() if not own.obstacle]:
-            found, pooled = (
-                has(pd.concat(sound)),
-                f" (over {len(sound)} settings)" * bool(sound[1:]),
-            )
+            found = has(pd.concat(sound))
+            pooled = f" (over {len(sound)} settings)" * (len(sound) > 1)
             counts.append(f"{found.sum()} of {len(found)} {says.partition(' ')[2]}{pooled}")
     finding = f"Our searches are too few or too small for a verdict: {listing(counts)}."
     return replace(claim, finding=finding * (claim.verdict == Verdict.UNDECIDED and bool(counts)))
